@@ -1,0 +1,1 @@
+"""What estimators share: results, arguments, resampling, p-values, seeds and tasks."""

@@ -1,0 +1,1 @@
+"""Cross-validation against R, through rpy2."""
