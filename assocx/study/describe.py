@@ -84,9 +84,8 @@ class StudyDescription(Results):
         )
         facts["Animals seen in one period only"] = int((periods == 1).sum())
         if self.group_sizes is not None:
-            facts["Group size"] = (
-                f"mean {self.n_sightings / self.n_groups:.2f}, largest {self.group_sizes.index[-1]:,}"
-            )
+            mean, largest = self.n_sightings / self.n_groups, self.group_sizes.index[-1]
+            facts["Group size"] = f"mean {mean:.2f}, largest {largest:,}"
         return facts
 
     def _tables(self, alpha: float) -> list[pd.DataFrame]:

@@ -1,0 +1,19 @@
+"""Planning a study: how much data a question needs."""
+
+from .equations import (
+    associations_per_dyad,
+    associations_per_individual,
+    detectable_differentiation,
+    expected_correlation,
+    index_error,
+    observations_for_error,
+)
+
+__all__ = [
+    "associations_per_dyad",
+    "associations_per_individual",
+    "detectable_differentiation",
+    "expected_correlation",
+    "index_error",
+    "observations_for_error",
+]
