@@ -51,7 +51,7 @@ def fission_fusion(
         n_clans: divide animals and groups among so many clans.
         mixing: the chance that a choice is among all groups alike, whatever the clan or home.
         fidelity: graded preferences. Groups lie on a ring, and each unit favours those near its
-            home with this von Mises concentration: 2 gives an S of about 0.75.
+            home with this von Mises concentration: 2 gives an S of about 0.7.
         death: the chance of dying, and being replaced by a new animal.
         leave: the chance that an animal leaves the study area.
         come_back: the chance that one outside returns.

@@ -11,7 +11,13 @@ from .fission_fusion import fission_fusion
 from .truth import Simulation
 
 _DAYS = [first + day for first in (1, 11, 31, 61, 361) for day in range(5)]
-_LOOSE = {"n_individuals": 2000, "n_groups": 200, "switch": 0.05, "groups_per_period": 12}
+_LOOSE = {
+    "n_individuals": 2000,
+    "n_groups": 200,
+    "periods": _DAYS,
+    "switch": 0.05,
+    "groups_per_period": 12,
+}
 _UNITS = _LOOSE | {"n_units": 200, "n_groups": 100, "groups_per_period": 8, "keys_per_group": 5}
 _SOCIETIES: dict[str, dict[str, Any]] = {
     "a": _LOOSE,
@@ -32,8 +38,9 @@ def whitehead_1995(society: str, rng: Rng = None, **changes: Any) -> Simulation:
         rng: a seed or generator.
         **changes: arguments of `fission_fusion` that replace the paper's.
     """
-    settings = _SOCIETIES[as_choice(society, "society", _SOCIETIES)]
-    return fission_fusion(**({"periods": _DAYS} | settings | changes), rng=rng)
+    return fission_fusion(
+        **(_SOCIETIES[as_choice(society, "society", _SOCIETIES)] | changes), rng=rng
+    )
 
 
 def example(rng: Rng = 0) -> Simulation:

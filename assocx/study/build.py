@@ -88,8 +88,10 @@ class StudyTables:
             if name not in ("time", "label"):
                 free = _free_name(f"{GROUP_PREFIX}{name}", coords)
                 coords[free] = ("group_row", _plain(column)[used])
-        for name, column in self.individuals.items():
-            coords[_free_name(str(name), coords)] = ("individual", _plain(column))
+        attributes: dict[str, Any] = {}
+        rows = slice(None) if self.rows is None else self.rows
+        for name, column in self.individuals.iloc[rows].items():
+            attributes[_free_name(str(name), coords | attributes)] = ("individual", _plain(column))
         attrs = self.attrs | {
             "period": rule.period,
             "origin": rule.origin,
@@ -99,7 +101,8 @@ class StudyTables:
         study = xr.Dataset({name: lazy_view(whole, name) for name in DIMENSIONS}, coords, attrs)
         selection = {"individual": self.rows, "associate": self.columns}
         selection = {name: part for name, part in selection.items() if part is not None}
-        return study.isel(selection) if selection else study
+        study = study.isel(selection) if selection else study
+        return study.assign_coords(attributes) if attributes else study
 
     def _check(self) -> None:
         if len(self.individual) == 0:
