@@ -1,0 +1,2 @@
+from .mantel import mantel_test
+from .regression import mrqap

@@ -1,0 +1,71 @@
+"""Node permutations: what tests that relabel the animals share."""
+
+from collections.abc import Callable
+from concurrent.futures import Executor
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..inference.arguments import as_choice, as_int
+from ..inference.plotting import BLUE, GREY, axes_or_new
+from ..inference.pvalues import Tail, monte_carlo_pvalue
+from ..inference.seeds import Rng, spawn_seeds
+from ..inference.tasks import batches, run_tasks
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Statistic = Callable[[np.ndarray], np.ndarray]
+
+_TAILS: dict[str, Tail] = {"two-sided": "two-sided", "greater": "upper", "less": "lower"}
+_WORK_PER_TASK = 10_000_000
+_MOST_PER_TASK = 500
+
+
+def as_alternative(alternative: str) -> str:
+    return as_choice(alternative, "alternative", _TAILS)
+
+
+def pvalue_of(observed: ArrayLike, null: np.ndarray, alternative: str) -> np.ndarray:
+    return monte_carlo_pvalue(observed, null, _TAILS[alternative])
+
+
+def relabelling_test(
+    statistic: Statistic,
+    n_animals: int,
+    n_permutations: int,
+    work: float,
+    rng: Rng,
+    executor: Executor | None = None,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The statistic as observed, and under random relabellings along the first axis.
+
+    `statistic` takes orders of the animals in rows; `work` counts its operations for one.
+    """
+    n = as_int(n_permutations, "n_permutations")
+    sizes = [len(batch) for batch in batches(n, min(_MOST_PER_TASK, int(_WORK_PER_TASK / work)))]
+    tasks = list(zip(sizes, spawn_seeds(rng, len(sizes)), strict=True))
+    observed = statistic(np.arange(n_animals, dtype=np.uint32)[None])[0]
+    draws = run_tasks(partial(_draw, statistic, n_animals), tasks, executor, "Permutations")
+    return observed, np.concatenate(draws)
+
+
+def _draw(
+    statistic: Statistic, n_animals: int, task: tuple[int, np.random.SeedSequence]
+) -> np.ndarray:
+    size, seed = task
+    orders = np.tile(np.arange(n_animals), (size, 1))
+    return statistic(np.random.default_rng(seed).permuted(orders, axis=1).astype(np.uint32))
+
+
+def plot_null(ax: "Axes | None", observed: float, null: np.ndarray, label: str) -> "Axes":
+    """A histogram of the null draws, with the observed value."""
+    ax = axes_or_new(ax)
+    draws = null[np.isfinite(null)].round(10)
+    ax.hist(draws, bins=30, color=GREY, alpha=0.6, label="Permuted")
+    ax.axvline(observed, color=BLUE, linewidth=2, label="Observed")
+    ax.set(xlabel=label, ylabel="Permutations")
+    ax.legend(frameon=False)
+    return ax
