@@ -1,0 +1,265 @@
+"""From sightings to the counts behind every index, sparse or dense."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import DataError, NotEstimableError
+from ..inference.tasks import batches, run_tasks
+from ..kernels import association as kernels
+from ..study import Sightings, require_matrix_fits
+from ..study.build import require_positions
+from ..study.sightings import offsets, run_starts
+from .formulas import denominator, ratio
+
+MAX_PAIRS = 200_000_000
+_STEPS_A_TASK = 8_000_000
+_CELLS_A_TASK = 65_000
+
+
+class Pairs(NamedTuple):
+    """Pairs, as positions in `Sightings.ids`, with their index's numerator and denominator."""
+
+    a: np.ndarray
+    b: np.ndarray
+    x: np.ndarray
+    d: np.ndarray
+
+    def where(self, kept: np.ndarray) -> "Pairs":
+        return Pairs(*(values[kept] for values in self))
+
+
+@dataclass(frozen=True, eq=False)
+class PairCounter:
+    """Counts pairs for one index, whose full name is `index`. HWIG counts as the half-weight.
+
+    `weights` has a number for each period of the sightings: how often a bootstrap drew it, or 0
+    to leave it out (`block != k` leaves out block k). With focal data a pair's periods are those
+    in which one of the two was key.
+    """
+
+    sightings: Sightings
+    index: str = "simple_ratio"
+
+    def together(self, weights: np.ndarray | None = None, everyone: bool = False) -> Pairs:
+        """The pairs that were ever together, each once, with a < b and ordered by a.
+
+        They are the pairs of a row with a column, or with `everyone` those of any two animals.
+        """
+        return self.sweep(weights, everyone)[0]
+
+    def values(self, weights: np.ndarray | None = None) -> tuple[Pairs, np.ndarray]:
+        """`together`, and the index of each of those pairs (HWIG too)."""
+        pairs = self.together(weights)
+        values = pairs.x / pairs.d
+        if self.index == "hwig":
+            scale = self._gregariousness_scale(weights)
+            values *= scale[pairs.a] * scale[pairs.b]
+        return pairs, values
+
+    def counts(
+        self, weights: np.ndarray | None = None, rows: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Dense `x` and `d`, rows by columns; both are 0 for an animal with itself.
+
+        `rows` are positions in `ids`, by default those of the `individual` dimension.
+        """
+        rows, columns = self._rows(rows), self.sightings.columns.astype(np.int32)
+        x, d = np.empty((2, len(rows), len(columns)))
+        weights = self._weights(weights)
+        times_key = self.times_key(weights)
+        kinds = 4 if self.sightings.focal else 1 + self._with_both
+        layout = self._layout
+
+        def fill(batch: range) -> None:
+            part = slice(batch.start, batch.stop)
+            out = np.empty((kinds, len(batch), len(columns)))
+            kernels.fill_rows(
+                layout, rows[part], columns, weights, self._with_both, *self._scratch(), out
+            )
+            x[part] = out[kernels.TOGETHER]
+            d[part] = self._denominator(out, times_key[rows[part], None], times_key[columns])
+
+        run_tasks(fill, batches(len(rows), 4 * _CELLS_A_TASK // self.sightings.n_individuals))
+        _, *itself = np.intersect1d(rows, columns, return_indices=True)
+        x[tuple(itself)] = d[tuple(itself)] = 0
+        return x, d
+
+    def matrix(
+        self, weights: np.ndarray | None = None, rows: np.ndarray | None = None
+    ) -> np.ndarray:
+        """The dense index (HWIG too), NaN for an animal with itself and where `d` is 0."""
+        rows = self._rows(rows)
+        columns = self.sightings.columns
+        values = np.empty((len(rows), len(columns)))
+        for batch in batches(len(rows), 64 * _CELLS_A_TASK // len(columns)):
+            part = slice(batch.start, batch.stop)
+            values[part] = ratio(*self.counts(weights, rows[part]))
+        if self.index == "hwig":
+            scale = self._gregariousness_scale(weights)
+            values *= scale[rows, None]
+            values *= scale[columns]
+        return values
+
+    def of_pairs(
+        self, a: np.ndarray, b: np.ndarray, block: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """`x` and `d` of any pairs of two animals; quickest when they are ordered by a.
+
+        With `block`, which numbers each period's block from 0, both are (pair, block).
+        """
+        x, n_a, n_b, both = self.tallies(a, b, block)
+        d = denominator(self.index, x, n_a, n_b, both)
+        return (x[:, 0], d[:, 0]) if block is None else (x, d)
+
+    def tallies(
+        self, a: np.ndarray, b: np.ndarray, block: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """The periods together, a seen, b seen and both seen, each as (pair, block)."""
+        sightings = self.sightings
+        block = np.zeros(sightings.n_periods, np.int32) if block is None else block
+        for animals in (a, b):
+            require_positions(animals, sightings.n_individuals, "selection of animals")
+        if len(a) != len(b) or len(block) != sightings.n_periods or block.min() < 0:
+            raise DataError("Give two animals for each pair, and a block for each period.")
+        n_blocks = int(block.max()) + 1
+        out = np.zeros((4, len(a), n_blocks))
+        kernels.tally_by_block(
+            self._layout,
+            a.astype(np.int32),
+            b.astype(np.int32),
+            block.astype(np.int32),
+            np.full(sightings.n_periods, -1, np.int32),
+            np.full(sightings.n_groups, -1, np.int32),
+            out,
+        )
+        times_key = self._times_key_by_block(block)
+        out[kernels.EXTRA_A] += times_key[a]
+        out[kernels.EXTRA_B] += times_key[b]
+        return out[kernels.TOGETHER], out[kernels.EXTRA_A], out[kernels.EXTRA_B], out[kernels.BOTH]
+
+    def times_key(self, weights: np.ndarray | None = None) -> np.ndarray:
+        """By animal, the periods in which it was key: without focal data, those it was seen in."""
+        presence = self.sightings.presence
+        counted = self._weights(weights)[presence.period] * presence.key
+        return np.bincount(presence.individual, counted, self.sightings.n_individuals)
+
+    @cached_property
+    def role(self) -> np.ndarray:
+        """By animal, ROW and COLUMN as bits; 0 for one without a sighting."""
+        sightings = self.sightings
+        role = kernels.ROW * sightings.is_row + kernels.COLUMN * sightings.is_column
+        return (role * (sightings.periods_seen > 0)).astype(np.int8)
+
+    def sweep(
+        self, weights: np.ndarray | None = None, everyone: bool = False, apart: bool = False
+    ) -> tuple[Pairs, np.ndarray]:
+        """`together`, and with `apart` the `moved` histogram of `kernels.list_pairs`."""
+        weights = self._weights(weights)
+        times_key = self.times_key(weights)
+        role = np.full_like(self.role, kernels.ROW | kernels.COLUMN) if everyone else self.role
+        layout, room, tasks = self._layout, self._most_partners, self._tasks
+        n_totals = 2 * int(self.sightings.periods_seen.max()) + 1 if apart else 0
+        found = [0]
+
+        def listed(animals: np.ndarray) -> tuple[Pairs, np.ndarray]:
+            size = int(room[animals].sum())
+            pairs, out = np.empty((2, size), np.int32), np.empty((4, size))
+            moved = np.zeros(n_totals, np.int64)
+            settings = (role, weights, times_key, self._with_both)
+            n = kernels.list_pairs(layout, animals, *settings, *self._scratch(), pairs, out, moved)
+            found[0] += n
+            if found[0] > MAX_PAIRS:
+                raise NotEstimableError(
+                    f"Over {MAX_PAIRS:,} pairs were seen together, which is past the limit. Check "
+                    "the group column, or keep fewer animals with subset_study."
+                )
+            a, b = pairs[:, :n].copy()
+            d = self._denominator(out[:, :n], times_key[a], times_key[b])
+            return Pairs(a, b, out[kernels.TOGETHER, :n].copy(), d), moved
+
+        parts, moved = zip(*run_tasks(listed, tasks), strict=True)
+        return Pairs(*map(np.concatenate, zip(*parts, strict=True))), np.sum(moved, axis=0)
+
+    @property
+    def _with_both(self) -> bool:
+        return self.index == "simple_ratio"
+
+    @cached_property
+    def _layout(self) -> kernels.Layout:
+        sightings, presence = self.sightings, self.sightings.presence
+        packed = presence.period.astype(np.int64) << 32 | presence.individual.astype(np.int64) << 1
+        packed = np.sort(packed | presence.key)
+        return kernels.Layout(
+            presence.start,
+            presence.period,
+            presence.key,
+            presence.groups_start,
+            presence.groups,
+            sightings.group_start,
+            sightings.individual.astype(np.uint32),
+            offsets(presence.period, sightings.n_periods),
+            ((packed & 0xFFFFFFFF) >> 1).astype(np.uint32),
+            (packed & 1).astype(bool),
+            bool(sightings.focal),
+        )
+
+    @cached_property
+    def _companions(self) -> np.ndarray:
+        sightings = self.sightings
+        others = np.diff(sightings.group_start)[sightings.group] - 1
+        return np.bincount(sightings.individual, others, sightings.n_individuals)
+
+    @cached_property
+    def _most_partners(self) -> np.ndarray:
+        return np.minimum(self._companions, np.arange(self.sightings.n_individuals)[::-1])
+
+    @cached_property
+    def _tasks(self) -> list[np.ndarray]:
+        """Runs of animals that take about equally long."""
+        presence, n = self.sightings.presence, self.sightings.n_individuals
+        steps = self._companions + 8 * self._most_partners
+        if self._with_both or self.sightings.focal:
+            crowd = np.diff(self._layout.seen_start)[presence.period]
+            steps += np.bincount(presence.individual, crowd, n) / 2
+        starts = np.flatnonzero(run_starts(np.cumsum(steps) // _STEPS_A_TASK))
+        return np.split(np.arange(n, dtype=np.int32), starts[1:])
+
+    def _scratch(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        n = self.sightings.n_individuals
+        return np.zeros((4, n)), np.full(n, -1, np.int32), np.empty(n + 1, np.uint32)
+
+    def _rows(self, rows: np.ndarray | None) -> np.ndarray:
+        rows = self.sightings.rows if rows is None else np.asarray(rows)
+        require_positions(rows, self.sightings.n_individuals, "selection of animals")
+        require_matrix_fits(len(rows), len(self.sightings.columns), "The association index")
+        return rows.astype(np.int32)
+
+    def _weights(self, weights: np.ndarray | None) -> np.ndarray:
+        if weights is None:
+            return np.ones(self.sightings.n_periods)
+        weights = np.array(weights, float)
+        if weights.shape != (self.sightings.n_periods,) or not (weights >= 0).all():
+            raise DataError("Give one weight, 0 or more, for each period.")
+        return weights
+
+    def _denominator(self, tally: np.ndarray, key_a: np.ndarray, key_b: np.ndarray) -> np.ndarray:
+        if self.sightings.focal:
+            key_a, key_b = key_a + tally[kernels.EXTRA_A], key_b + tally[kernels.EXTRA_B]
+        both = tally[kernels.BOTH] if self._with_both else None
+        return denominator(self.index, tally[kernels.TOGETHER], key_a, key_b, both)
+
+    def _times_key_by_block(self, block: np.ndarray) -> np.ndarray:
+        presence, n_blocks = self.sightings.presence, int(block.max()) + 1
+        slot = presence.individual.astype(np.int64) * n_blocks + block[presence.period]
+        size = self.sightings.n_individuals * n_blocks
+        return np.bincount(slot, presence.key, size).reshape(-1, n_blocks)
+
+    def _gregariousness_scale(self, weights: np.ndarray | None) -> np.ndarray:
+        """By animal, sqrt(W) / s; NaN for one that never had an associate."""
+        pairs, n = self.together(weights, everyone=True), self.sightings.n_individuals
+        index = pairs.x / pairs.d
+        strength = np.bincount(pairs.a, index, n) + np.bincount(pairs.b, index, n)
+        return np.sqrt(strength.sum()) / np.where(strength > 0, strength, np.nan)

@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from assocx import DataError, NotEstimableError
+from assocx.association import PairCounter, pairs
+from assocx.study import sightings_of
+from tests.association.reference import INDICES, count_matrices, pair_counts
+from tests.support import small_groups, study_of
+
+any_groups = st.one_of(small_groups(), small_groups(focal=True))
+
+
+@pytest.mark.parametrize("index", INDICES)
+@given(any_groups, st.lists(st.integers(0, 3), min_size=13, max_size=13))
+def test_weighted_counts_match_the_definitions(index, groups, weight):
+    sightings = sightings_of(study_of(groups))
+    counter, ids = PairCounter(sightings, index), sightings.ids
+    weights = np.array(weight)[sightings.step]
+    x, d = count_matrices(groups, ids, ids, index, weight.__getitem__)
+    np.testing.assert_allclose(counter.counts(weights), [x, d])
+    together = counter.together(weights)
+    assert sorted(zip(together.a, together.b, strict=True)) == list(
+        zip(*np.nonzero(np.triu(x)), strict=True)
+    )
+    np.testing.assert_allclose(together.x, x[together.a, together.b])
+    np.testing.assert_allclose(together.d, d[together.a, together.b])
+
+
+@pytest.mark.parametrize("index", INDICES)
+@given(any_groups)
+def test_any_pair_can_be_counted_by_block(index, groups):
+    sightings = sightings_of(study_of(groups))
+    ids, block = sightings.ids, sightings.step % 3
+    b, a = np.nonzero(~np.eye(len(ids), dtype=bool))
+    x, d = PairCounter(sightings, index).of_pairs(a, b, block)
+    for pair, k in np.ndindex(x.shape):
+        inside = [group for group in groups if group[0] % 3 == k]
+        expected = pair_counts(inside, ids[a[pair]], ids[b[pair]], index)
+        assert (x[pair, k], d[pair, k]) == pytest.approx(expected)
+
+
+def test_counts_do_not_depend_on_how_work_is_split(monkeypatch):
+    rng = np.random.default_rng(0)
+    groups = [(t // 4, list(rng.choice(list("abcdefghijkl"), 4, False))) for t in range(80)]
+    sightings = sightings_of(study_of(groups))
+    whole = PairCounter(sightings)
+    together, matrix = whole.together(), whole.matrix()
+    monkeypatch.setattr(pairs, "_STEPS_A_TASK", 50)
+    monkeypatch.setattr(pairs, "_CELLS_A_TASK", 1)
+    np.testing.assert_array_equal(PairCounter(sightings).together(), together)
+    np.testing.assert_array_equal(PairCounter(sightings).matrix(), matrix)
+
+
+def test_bad_positions_and_weights_never_reach_a_kernel(monkeypatch):
+    counter = PairCounter(sightings_of(study_of([(1, "abc"), (2, "ab")])))
+    with pytest.raises(DataError, match="one weight"):
+        counter.together(np.ones(3))
+    with pytest.raises(DataError, match="out of range"):
+        counter.of_pairs(np.array([0]), np.array([3]))
+    monkeypatch.setattr(pairs, "MAX_PAIRS", 2)
+    with pytest.raises(NotEstimableError, match="past the limit"):
+        counter.together()
