@@ -1,0 +1,104 @@
+"""Matrices that may explain association: likeness, gregariousness and overlap in time."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+from scipy import sparse
+
+from ..association import AssociationIndex
+from ..association.formulas import ratio
+from ..errors import DataError
+from ..study import attributes_of, period_blocks, sightings_of
+from .attributes import as_numbers, attribute_of, by_id, classes_of
+from .graph import as_index
+from .matrices import as_matrix, labelled, require_size
+
+
+def same_attribute(animals: Any, attribute: Any = None) -> xr.DataArray:
+    """1 for pairs alike in an attribute, 0 for others, and missing where it is unknown.
+
+    Args:
+        animals: a study or index result; or the attribute's values, labelled with ids.
+        attribute: the name of one of the study's attributes, such as "sex".
+    """
+    values = _values(animals, attribute)
+    codes = classes_of(values)[0]
+    numbers = np.where(codes < 0, np.nan, codes)
+    same = 1 - np.sign(np.abs(numbers[:, None] - numbers))
+    return labelled(values.index, same, f"same_{values.name}")
+
+
+def attribute_difference(animals: Any, attribute: Any = None) -> xr.DataArray:
+    """The absolute difference between each pair in a number, or in days between dates.
+
+    Args:
+        animals: a study or index result; or the attribute's values, labelled with ids.
+        attribute: the name of one of the study's attributes, such as "age".
+    """
+    values = _values(animals, attribute)
+    numbers = as_numbers(values)
+    return labelled(values.index, np.abs(numbers[:, None] - numbers), f"{values.name}_difference")
+
+
+def gregariousness_predictor(index: Any) -> xr.DataArray:
+    """The log of the product of a pair's summed indices with all other animals.
+
+    It is missing where either animal has no other associate.
+
+    Args:
+        index: a result of `association_index`, a study, or a matrix labelled with ids.
+    """
+    ids, values = as_matrix(as_index(index), "The index")
+    if (values < 0).any():
+        raise DataError("Gregariousness is a sum of association indices, and none can be negative.")
+    others = np.nansum(values, axis=1, keepdims=True) - values
+    product = others * others.T
+    return labelled(ids, np.log(np.where(product > 0, product, np.nan)), "gregariousness")
+
+
+def temporal_overlap(study: Any, interval: Any = None) -> xr.DataArray:
+    """The time for which both of a pair were in the study, as a share of that for either.
+
+    Args:
+        study: a study, or a result of `association_index`.
+        interval: by default an animal is in the study from its first sighting to its last. With
+            a length such as "1Y", or a number of periods, it is there in each such interval in
+            which it was seen.
+    """
+    study = _study_of(study)
+    sightings = sightings_of(study)
+    presence, n = sightings.presence, sightings.n_individuals
+    require_size(n, "The overlap in time")
+    seen = sightings.periods_seen > 0
+    if interval is None:
+        if sightings.rule.kind == "group" and "group_time" not in study.variables:
+            raise DataError("The overlap in time needs times, and this study has none.")
+        times = sightings.step[presence.period].astype(float)
+        first, last = np.full((2, n), np.nan)
+        first[seen] = times[presence.start[:-1][seen]]
+        last[seen] = times[presence.start[1:][seen] - 1] + 1
+        both = np.maximum(0, np.minimum.outer(last, last) - np.maximum.outer(first, first))
+    else:
+        block = period_blocks(study, sightings, interval)[presence.period]
+        shape = (n, block.max() + 1)
+        there = sparse.csr_array((np.ones(len(block)), (presence.individual, block)), shape).sign()
+        both = np.where(np.outer(seen, seen), (there @ there.T).toarray(), np.nan)
+    own = both.diagonal()
+    return labelled(pd.Index(sightings.ids), ratio(both, own[:, None] + own - both), "overlap")
+
+
+def _study_of(given: Any) -> xr.Dataset:
+    return given._study if isinstance(given, AssociationIndex) else given
+
+
+def _values(animals: Any, attribute: Any) -> pd.Series:
+    if attribute is not None:
+        values = attribute_of(attributes_of(_study_of(animals)), attribute)
+    elif isinstance(animals, xr.Dataset | AssociationIndex):
+        raise DataError("Name the attribute too, as in same_attribute(study, 'sex').")
+    else:
+        values = by_id(animals)
+    require_size(len(values), "A predictor matrix")
+    return values
