@@ -6,7 +6,6 @@ import numpy as np
 
 from ..errors import DataError
 from ..inference.arguments import as_choice
-from ..inference.jackknife import critical_value
 
 INDEX_TITLES = {
     "simple_ratio": "simple ratio",
@@ -52,13 +51,10 @@ def binomial_se(x: np.ndarray, d: np.ndarray) -> np.ndarray:
     return np.sqrt(ratio(share * (1 - share), d))
 
 
-def wilson_limits(x: np.ndarray, d: np.ndarray, alpha: float) -> np.ndarray:
+def wilson_limits(x: np.ndarray, d: np.ndarray, z: Any) -> np.ndarray:
     """Wilson's (1927) score limits, lower then upper along a new last axis."""
-    z = critical_value(alpha)
     half_width = z * np.sqrt(ratio(x * (d - x), d) + z**2 / 4)
     lower = (x + z**2 / 2 - half_width) / (d + z**2)
     upper = (x + z**2 / 2 + half_width) / (d + z**2)
-    # Rounding must not leave an index of 0 or 1 outside its own interval.
-    return np.stack(
-        [np.where((x == 0) & (d > 0), 0, lower), np.where((x == d) & (d > 0), 1, upper)], -1
-    )
+    # Rounding must not leave an index of 1 outside its own interval.
+    return np.stack([lower, np.where(x == d, 1, upper)], -1)

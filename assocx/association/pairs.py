@@ -27,7 +27,7 @@ class Pairs(NamedTuple):
     x: np.ndarray
     d: np.ndarray
 
-    def where(self, kept: np.ndarray) -> "Pairs":
+    def where(self, kept: np.ndarray | slice) -> "Pairs":
         return Pairs(*(values[kept] for values in self))
 
 
@@ -55,7 +55,7 @@ class PairCounter:
         pairs = self.together(weights)
         values = pairs.x / pairs.d
         if self.index == "hwig":
-            scale = self._gregariousness_scale(weights)
+            scale = self.gregariousness_scale(weights)
             values *= scale[pairs.a] * scale[pairs.b]
         return pairs, values
 
@@ -98,7 +98,7 @@ class PairCounter:
             part = slice(batch.start, batch.stop)
             values[part] = ratio(*self.counts(weights, rows[part]))
         if self.index == "hwig":
-            scale = self._gregariousness_scale(weights)
+            scale = self.gregariousness_scale(weights)
             values *= scale[rows, None]
             values *= scale[columns]
         return values
@@ -145,6 +145,21 @@ class PairCounter:
         presence = self.sightings.presence
         counted = self._weights(weights)[presence.period] * presence.key
         return np.bincount(presence.individual, counted, self.sightings.n_individuals)
+
+    def gregariousness_scale(self, weights: np.ndarray | None = None) -> np.ndarray:
+        """By animal, sqrt(W) / s of HWIG; NaN for one that never had an associate."""
+        pairs, n = self.together(weights, everyone=True), self.sightings.n_individuals
+        index = pairs.x / pairs.d
+        strength = np.bincount(pairs.a, index, n) + np.bincount(pairs.b, index, n)
+        return np.sqrt(strength.sum()) / np.where(strength > 0, strength, np.nan)
+
+    def readiness(self, weights: np.ndarray | None = None) -> np.ndarray:
+        """By animal, 0 or more or NaN: a pair has an index if its two add up to more than 0."""
+        if self.index == "hwig":
+            return self.times_key(weights) + 0 * self.gregariousness_scale(weights)
+        times_key = self.times_key(weights)
+        needs_both = self.index == "square_root" and not self.sightings.focal
+        return np.where(needs_both & (times_key == 0), np.nan, times_key)
 
     @cached_property
     def role(self) -> np.ndarray:
@@ -256,10 +271,3 @@ class PairCounter:
         slot = presence.individual.astype(np.int64) * n_blocks + block[presence.period]
         size = self.sightings.n_individuals * n_blocks
         return np.bincount(slot, presence.key, size).reshape(-1, n_blocks)
-
-    def _gregariousness_scale(self, weights: np.ndarray | None) -> np.ndarray:
-        """By animal, sqrt(W) / s; NaN for one that never had an associate."""
-        pairs, n = self.together(weights, everyone=True), self.sightings.n_individuals
-        index = pairs.x / pairs.d
-        strength = np.bincount(pairs.a, index, n) + np.bincount(pairs.b, index, n)
-        return np.sqrt(strength.sum()) / np.where(strength > 0, strength, np.nan)
