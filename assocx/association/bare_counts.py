@@ -52,9 +52,9 @@ def _numbers(values: Any, name: str) -> np.ndarray:
 
 def _require_same_labels(x: Any, d: Any) -> None:
     tables = [t.to_pandas() if isinstance(t, xr.DataArray) and t.ndim < 3 else t for t in (x, d)]
-    if all(isinstance(table, pd.Series | pd.DataFrame) for table in tables):
-        if not all(map(pd.Index.equals, tables[0].axes, tables[1].axes)):
-            raise DataError("x and d must have the same labels, in the same order.")
+    labelled = all(isinstance(table, pd.Series | pd.DataFrame) for table in tables)
+    if labelled and not all(map(pd.Index.equals, tables[0].axes, tables[1].axes)):
+        raise DataError("x and d must have the same labels, in the same order.")
 
 
 def _require_counts(x: np.ndarray, d: np.ndarray) -> None:

@@ -20,6 +20,7 @@ class Census:
     pairs: Pairs
     apart_d: np.ndarray
     apart_n: np.ndarray
+    excess: np.ndarray | float = 0.0  # see `excess_weight`
 
     @property
     def n_pairs(self) -> int:
@@ -36,9 +37,8 @@ def pair_census(counter: PairCounter, contemporaries: bool = False) -> Census:
     """The pairs of a row with a column, each once, among the animals that were seen."""
     require_known_denominators(counter)
     by_product = counter.index == "square_root"
-    # Otherwise a pair never together has a `d` that follows from its two animals' own counts.
-    shared_periods_matter = counter.index == "simple_ratio" or counter.sightings.focal
-    pairs, moved = counter.sweep(apart=shared_periods_matter)
+    # But for `moved`, the `d` of a pair never together follows from its animals' own counts.
+    pairs, excess, moved = counter.sweep(census=True)
     kinds, kind = np.unique(
         counter.times_key().astype(np.int64) << 2 | counter.role, return_inverse=True
     )
@@ -53,7 +53,7 @@ def pair_census(counter: PairCounter, contemporaries: bool = False) -> Census:
     count = np.bincount(slot, np.append(table, moved))
     d = denominator(counter.index, 0, values, 1 if by_product else 0, 0).astype(float)
     kept = (count > 0) & (d > 0)
-    return Census(pairs, d[kept], count[kept])
+    return Census(pairs, d[kept], count[kept], excess)
 
 
 def share_never_overlapped(counter: PairCounter) -> float:

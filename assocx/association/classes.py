@@ -74,9 +74,7 @@ class ClassMeans(Estimates):
         return {"Index": INDEX_TITLES[self.index], "Classes": len(self.matrix)}
 
     def _notes(self) -> list[str]:
-        notes = [
-            "The errors are those of these animals' means. To compare classes, use class_test."
-        ]
+        notes = ["The errors are for these very animals. To compare classes, use class_test."]
         if self.n_unclassed:
             notes.append(f"Left out for want of a class: {counted(self.n_unclassed, 'animal')}.")
         return notes

@@ -19,7 +19,7 @@ from .census import REPEATED, Census, pair_census, share_never_overlapped
 from .formulas import INDEX_TITLES, index_name
 from .intervals import boundary_limits, score_limits
 from .likelihood import fit_likelihood
-from .moments import Fit, fit_moments, observed_cv2
+from .moments import Fit, fit_moments, moment_terms, squared_cv
 from .pairs import PairCounter
 from .plots import plot_sufficiency
 from .variance import Variances, block_variances, independent_variances
@@ -48,8 +48,13 @@ class _Analysis:
         return fit_likelihood(self.census, self.moments)
 
     @cached_property
-    def cv2(self) -> float:
-        return observed_cv2(self.census)
+    def mean_bias(self) -> float:
+        """By how much a ratio of counts errs on average; 0 for the simple ratio."""
+        census = self.census
+        fair = moment_terms(census.pairs.x, census.pairs.d, census.excess)[0].sum()
+        # The curvature of the square root undoes half of it.
+        curved = self.counter is not None and self.counter.index == "square_root"
+        return (self.moments.mean - fair / census.n_pairs) / (1 + curved)
 
     @cached_property
     def variances(self) -> Variances:
@@ -92,7 +97,7 @@ class SocialDifferentiation(Estimates):
     def params(self) -> pd.Series:
         """`S`, the `mean` true index, and `r`, the correlation of true with estimated indices."""
         fit = self._fit
-        return pd.Series([fit.S, fit.mean, min(self._uncapped_r, 1.0)], _PARAMETERS)
+        return pd.Series([fit.S, fit.mean, np.minimum(fit.r, 1)], _PARAMETERS)
 
     @cached_property
     def bse(self) -> pd.Series:
@@ -113,7 +118,8 @@ class SocialDifferentiation(Estimates):
             return boundary_limits(fit.S2, variance, growth, df, alpha)
 
         growth = max(for_mean / fit.mean, meeting) * (1 - 2 * fit.mean)
-        mean = score_limits(fit.mean, for_mean, growth, critical_value(alpha, df)).clip(0, 1)
+        mean = score_limits(fit.mean, for_mean, growth, critical_value(alpha, df))
+        mean = (mean - analysis.mean_bias).clip([0, fit.mean], [fit.mean, 1])
         rows = [np.sqrt(limits(for_S)), mean, self._correlation(limits(for_r))]
         return pd.DataFrame(rows, _PARAMETERS, ["lower", "upper"])
 
@@ -135,7 +141,8 @@ class SocialDifferentiation(Estimates):
     @property
     def observed_cv(self) -> float:
         """The coefficient of variation of the estimated indices, noise included."""
-        return self._analysis.cv2**0.5
+        census = self._analysis.census
+        return squared_cv(census, census.pairs.x / census.pairs.d) ** 0.5
 
     @property
     def on_boundary(self) -> bool:
@@ -172,14 +179,10 @@ class SocialDifferentiation(Estimates):
         for_S, for_mean = variances.by_fit[METHODS.index(self.method)]
         return for_S, for_mean, variances.quadratic if self.method == "moments" else for_S
 
-    @property
-    def _uncapped_r(self) -> float:
-        return self._fit.S / self.observed_cv if self._analysis.cv2 > 1e-20 else np.nan
-
     def _correlation(self, S2: np.ndarray) -> np.ndarray:
-        if np.isnan(self._uncapped_r):
+        if np.isnan(self._fit.r):
             return np.full(2, np.nan)
-        return np.sqrt(np.clip(S2 / self._analysis.cv2, 0, 1))
+        return np.sqrt(np.clip(S2 / self._fit.cv2, 0, 1))
 
     def _title(self) -> str:
         return "Social differentiation" + " among contemporaries" * self.contemporaries
@@ -222,7 +225,7 @@ class SocialDifferentiation(Estimates):
             f"Equation 3 gives r = {r:.2f} by {method}, shown as 1: that S is too high for "
             "these data."
             for method in METHODS
-            if (r := self.with_method(method)._uncapped_r) > 1.005
+            if (r := self.with_method(method)._fit.r) > 1.005
         ]
         return notes + self._notes_on_sampling()
 

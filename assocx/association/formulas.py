@@ -39,6 +39,18 @@ def denominator(index: str, x: Any, n_a: Any, n_b: Any, both: Any) -> np.ndarray
     return (n_a + n_b) / 2
 
 
+def excess_weight(index: str, x: Any, n_a: Any, n_b: Any, both: Any) -> np.ndarray:
+    """The sum over periods of w^2 - w, where w is what a period adds to `d`.
+
+    The square-root index is no sum over periods; it takes the value of its near twin.
+    """
+    if index == "simple_ratio":
+        return np.zeros(np.shape(x))
+    if index == "twice_weight":
+        return 2.0 * (both - x)
+    return (2 * both - n_a - n_b) / 4
+
+
 def ratio(top: Any, bottom: Any) -> np.ndarray:
     """top / bottom, where 0 / 0 is quietly NaN."""
     with np.errstate(invalid="ignore", divide="ignore"):

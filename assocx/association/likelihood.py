@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from .census import Census
-from .moments import Fit
+from .moments import Fit, squared_cv
 
 # Past these, S is within 0.1% of its largest value, or below 0.001.
 _LEAST_PRECISION, _LARGEST_SHAPE = 1e-7, 1e6
@@ -57,13 +57,13 @@ def fit_likelihood(census: Census, moments: Fit) -> Fit:
 
     if moments.mean == 1:
         return moments
-    score = _Score(census)
+    score, cv2 = _Score(census), squared_cv(census, census.pairs.x / census.pairs.d)
     low, high = np.log([_LEAST_PRECISION, _LARGEST_SHAPE / moments.mean])
     if score.profile(low) <= 0:  # every pair is always or never together
         mean = special.expit(score.best_logit(low))
-        return Fit((1 - mean) / mean, mean, moments.slopes)
+        return Fit((1 - mean) / mean, mean, cv2, moments.slopes)
     if score.profile(high) >= 0:
-        return Fit(0.0, special.expit(score.best_logit(high)), moments.slopes)
+        return Fit(0.0, special.expit(score.best_logit(high)), cv2, moments.slopes)
     log_precision = brentq(score.profile, low, high, xtol=1e-9)
     best = np.array([score.best_logit(log_precision), log_precision])
     a, b = _shapes(*best)
@@ -72,7 +72,7 @@ def fit_likelihood(census: Census, moments: Fit) -> Fit:
         (score(*best - step) - score(*best + step)) / (2 * _STEP) for step in _STEP * np.eye(2)
     ]
     gradients = np.array([[-S2, -S2 * (a + b) / (a + b + 1)], [mean * (1 - mean), 0]])
-    return Fit(S2, mean, gradients @ np.linalg.pinv(information) @ _score_slopes(census, a, b))
+    return Fit(S2, mean, cv2, gradients @ np.linalg.pinv(information) @ _score_slopes(census, a, b))
 
 
 def _shapes(logit: float, log_precision: float) -> tuple[float, float]:

@@ -1,6 +1,6 @@
 """Social differentiation from the first two moments of the true indices."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,53 +9,72 @@ from .census import REPEATED, Census
 
 
 class Fit(NamedTuple):
-    """S squared, which noise can make negative, and the mean true index.
+    """S squared, which noise can make negative; the mean; and the estimated indices' squared CV.
 
     `slopes` is (2, pair): what one association adds to each, for the pairs ever together.
     """
 
     S2: float
     mean: float
+    cv2: float
     slopes: np.ndarray
+
+    @property
+    def r(self) -> float:
+        """Equation 3 of Whitehead (2008), which can exceed 1. NaN if all indices are equal."""
+        return self.S / self.cv2**0.5 if self.cv2 > 1e-20 else np.nan
 
     @property
     def S(self) -> float:
         return max(self.S2, 0.0) ** 0.5
 
 
-def moment_sums(x: np.ndarray, d: np.ndarray) -> tuple[float, float]:
-    """Unbiased sums of the true indices and of their squares, over the pairs with d >= 2."""
+def moment_terms(x: np.ndarray, d: np.ndarray, excess: Any = 0.0) -> tuple[np.ndarray, np.ndarray]:
+    """Estimates of each pair's true index and of its square, for d >= 2.
+
+    For the simple ratio they are x / d and x(x - 1) / (d(d - 1)), and unbiased. In other indices
+    a period together adds 1 to `d` but other periods need not, which biases both by about 1 / d.
+    So the periods together that a term counts are given the weight of the pair's other periods.
+    """
+    if not np.any(excess):
+        return x / d, x * (x - 1) / (d * np.maximum(d - 1, 1))
+    one, two = (np.maximum(0.5, 1 + (d > k) * excess / np.maximum(d - k, 1e-9)) for k in (1, 2))
+    rest = np.maximum(d - 2, 0)
+    return x / (d - 1 + one), x * (x - 1) / ((rest + two) * (rest + 2 * two))
+
+
+def moment_sums(x: np.ndarray, d: np.ndarray, excess: Any = 0.0) -> tuple[float, float]:
+    """The sums of `moment_terms` over the pairs with d >= 2."""
+    first, second = moment_terms(x, d, excess)
     kept = d >= REPEATED
-    x, d = x[kept], d[kept]
-    index = x / d
-    return float(index.sum()), float((index * (x - 1) / (d - 1)).sum())
+    return float(first.sum(where=kept)), float(second.sum(where=kept))
 
 
-def moment_S(x: np.ndarray, d: np.ndarray, n_repeated: int) -> float:
+def moment_S(x: np.ndarray, d: np.ndarray, n_repeated: int, excess: Any = 0.0) -> float:
     """S of `n_repeated` pairs with d >= 2; those never together need not be given."""
-    first, second = moment_sums(x, d)
+    first, second = moment_sums(x, d, excess)
     return max(n_repeated * second / first**2 - 1, 0.0) ** 0.5 if first else np.nan
 
 
 def fit_moments(census: Census) -> Fit:
     """The estimator that assumes no distribution of the true indices."""
     x, d = census.pairs.x, census.pairs.d
-    first, second = moment_sums(x, d)
+    first, second = moment_sums(x, d, census.excess)
     if not first:
         raise NotEstimableError(
             "Social differentiation needs pairs that were seen together, and that could have been "
             "in at least two periods. These data have none."
         )
     scale = census.n_repeated / first**2
-    again = (x - 1) / np.maximum(d - 1, 1)
-    slope = np.where(d >= REPEATED, 2 * scale * (again - second / first) / d, 0)
+    index, square = moment_terms(x, d, census.excess)
+    slope = 2 * scale * (square - index * second / first) / x * (d >= REPEATED)
+    slopes = np.array([slope, 1 / (d * census.n_pairs)])
     mean = float((x / d).sum()) / census.n_pairs
-    return Fit(scale * second - 1, mean, np.array([slope, 1 / (d * census.n_pairs)]))
+    return Fit(scale * second - 1, mean, squared_cv(census, index), slopes)
 
 
-def observed_cv2(census: Census) -> float:
-    """The squared coefficient of variation of the estimated indices."""
-    index = census.pairs.x / census.pairs.d
+def squared_cv(census: Census, index: np.ndarray) -> float:
+    """Over all pairs, given the `index` of those ever together."""
     mean = index.sum() / census.n_pairs
     spread = ((index - mean) ** 2).sum() + census.apart_n.sum() * mean**2
     return float(spread / census.n_pairs / mean**2)

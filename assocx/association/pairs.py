@@ -12,7 +12,7 @@ from ..kernels import association as kernels
 from ..study import Sightings, require_matrix_fits
 from ..study.build import require_positions
 from ..study.sightings import offsets, run_starts
-from .formulas import denominator, ratio
+from .formulas import denominator, excess_weight, ratio
 
 MAX_PAIRS = 200_000_000
 _STEPS_A_TASK = 8_000_000
@@ -80,7 +80,8 @@ class PairCounter:
                 layout, rows[part], columns, weights, self._with_both, *self._scratch(), out
             )
             x[part] = out[kernels.TOGETHER]
-            d[part] = self._denominator(out, times_key[rows[part], None], times_key[columns])
+            counts = self._arguments(out, times_key[rows[part], None], times_key[columns])
+            d[part] = denominator(self.index, *counts)
 
         run_tasks(fill, batches(len(rows), 4 * _CELLS_A_TASK // self.sightings.n_individuals))
         _, *itself = np.intersect1d(rows, columns, return_indices=True)
@@ -169,21 +170,22 @@ class PairCounter:
         return (role * (sightings.periods_seen > 0)).astype(np.int8)
 
     def sweep(
-        self, weights: np.ndarray | None = None, everyone: bool = False, apart: bool = False
-    ) -> tuple[Pairs, np.ndarray]:
-        """`together`, and with `apart` the `moved` histogram of `kernels.list_pairs`."""
+        self, weights: np.ndarray | None = None, everyone: bool = False, census: bool = False
+    ) -> tuple[Pairs, np.ndarray, np.ndarray]:
+        """`together`; and for a `census`, each pair's `excess_weight` and the kernel's `moved`."""
         weights = self._weights(weights)
         times_key = self.times_key(weights)
         role = np.full_like(self.role, kernels.ROW | kernels.COLUMN) if everyone else self.role
-        layout, room, tasks = self._layout, self._most_partners, self._tasks
-        n_totals = 2 * int(self.sightings.periods_seen.max()) + 1 if apart else 0
+        layout, room = self._layout, self._most_partners
+        with_both = census or self._with_both
+        n_totals = 2 * int(self.sightings.periods_seen.max()) + 1 if census else 0
         found = [0]
 
-        def listed(animals: np.ndarray) -> tuple[Pairs, np.ndarray]:
+        def listed(animals: np.ndarray) -> tuple[np.ndarray, ...]:
             size = int(room[animals].sum())
             pairs, out = np.empty((2, size), np.int32), np.empty((4, size))
             moved = np.zeros(n_totals, np.int64)
-            settings = (role, weights, times_key, self._with_both)
+            settings = (role, weights, times_key, with_both, float(self._with_both))
             n = kernels.list_pairs(layout, animals, *settings, *self._scratch(), pairs, out, moved)
             found[0] += n
             if found[0] > MAX_PAIRS:
@@ -192,11 +194,13 @@ class PairCounter:
                     "the group column, or keep fewer animals with subset_study."
                 )
             a, b = pairs[:, :n].copy()
-            d = self._denominator(out[:, :n], times_key[a], times_key[b])
-            return Pairs(a, b, out[kernels.TOGETHER, :n].copy(), d), moved
+            counts = self._arguments(out[:, :n], times_key[a], times_key[b])
+            excess = excess_weight(self.index, *counts) if census else np.empty(0)
+            return a, b, counts[0].copy(), denominator(self.index, *counts), excess, moved
 
-        parts, moved = zip(*run_tasks(listed, tasks), strict=True)
-        return Pairs(*map(np.concatenate, zip(*parts, strict=True))), np.sum(moved, axis=0)
+        *parts, moved = zip(*run_tasks(listed, self._tasks(with_both)), strict=True)
+        *pairs, excess = map(np.concatenate, parts)
+        return Pairs(*pairs), excess, np.sum(moved, axis=0)
 
     @property
     def _with_both(self) -> bool:
@@ -232,15 +236,18 @@ class PairCounter:
         return np.minimum(self._companions, np.arange(self.sightings.n_individuals)[::-1])
 
     @cached_property
-    def _tasks(self) -> list[np.ndarray]:
+    def _crowds(self) -> np.ndarray:
+        presence = self.sightings.presence
+        crowd = np.diff(self._layout.seen_start)[presence.period]
+        return np.bincount(presence.individual, crowd, self.sightings.n_individuals)
+
+    def _tasks(self, with_both: bool) -> list[np.ndarray]:
         """Runs of animals that take about equally long."""
-        presence, n = self.sightings.presence, self.sightings.n_individuals
         steps = self._companions + 8 * self._most_partners
-        if self._with_both or self.sightings.focal:
-            crowd = np.diff(self._layout.seen_start)[presence.period]
-            steps += np.bincount(presence.individual, crowd, n) / 2
+        if with_both or self.sightings.focal:
+            steps += self._crowds / 2
         starts = np.flatnonzero(run_starts(np.cumsum(steps) // _STEPS_A_TASK))
-        return np.split(np.arange(n, dtype=np.int32), starts[1:])
+        return np.split(np.arange(len(steps), dtype=np.int32), starts[1:])
 
     def _scratch(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         n = self.sightings.n_individuals
@@ -260,11 +267,12 @@ class PairCounter:
             raise DataError("Give one weight, 0 or more, for each period.")
         return weights
 
-    def _denominator(self, tally: np.ndarray, key_a: np.ndarray, key_b: np.ndarray) -> np.ndarray:
+    def _arguments(self, tally: np.ndarray, key_a: np.ndarray, key_b: np.ndarray) -> tuple:
+        """x, n_a, n_b and both, from a kernel's tallies."""
         if self.sightings.focal:
             key_a, key_b = key_a + tally[kernels.EXTRA_A], key_b + tally[kernels.EXTRA_B]
-        both = tally[kernels.BOTH] if self._with_both else None
-        return denominator(self.index, tally[kernels.TOGETHER], key_a, key_b, both)
+        both = tally[kernels.BOTH] if len(tally) > 1 else None
+        return tally[kernels.TOGETHER], key_a, key_b, both
 
     def _times_key_by_block(self, block: np.ndarray) -> np.ndarray:
         presence, n_blocks = self.sightings.presence, int(block.max()) + 1

@@ -15,9 +15,9 @@ import numpy as np
 
 from ..inference.jackknife import MIN_BLOCKS
 from ..inference.tasks import batches, iter_tasks
-from .census import REPEATED, Census
+from .census import Census
 from .formulas import denominator, ratio
-from .moments import Fit, moment_sums
+from .moments import Fit, moment_sums, moment_terms
 from .pairs import PairCounter, Pairs
 
 _CELLS_A_TASK = 100_000
@@ -34,7 +34,7 @@ class Variances(NamedTuple):
 def independent_variances(census: Census, fits: list[Fit]) -> Variances:
     """For bare counts: binomial, with independent pairs. The first fit is by moments."""
     linear, quadratic = _binomial_terms(census, fits)
-    return _counted_once(linear.sum(axis=1), quadratic.sum(), np.inf)
+    return Variances(_counted_once(linear.sum(axis=1), quadratic.sum()), quadratic.sum(), np.inf)
 
 
 def block_variances(
@@ -76,7 +76,8 @@ def block_variances(
         between = _with_hidden_pairs(_quadratic_variance(products, share), quadratic, spread_out)
     else:
         between = jackknife[0] * np.nan_to_num(ratio(quadratic.sum(), linear[0].sum()))
-    return _counted_once(jackknife, float(between), degrees_of_freedom(share))
+    within_too = between * (1 - 1 / len(block)) / (1 - share @ share)
+    return Variances(_counted_once(jackknife, between), within_too, degrees_of_freedom(share))
 
 
 def effort_shares(counter: PairCounter, block: np.ndarray) -> np.ndarray:
@@ -90,10 +91,9 @@ def degrees_of_freedom(share: np.ndarray) -> float:
     return max(float(1 / (share @ share)) - 1, 1.0)
 
 
-def _counted_once(jackknife: np.ndarray, quadratic: float, df: float) -> Variances:
+def _counted_once(jackknife: np.ndarray, quadratic: float) -> np.ndarray:
     twice_counted = min(quadratic / jackknife[0], 0.5) if jackknife[0] else 0.0
-    by_fit = jackknife.reshape(-1, 2) * [1 - twice_counted, 1]
-    return Variances(by_fit, quadratic, df)
+    return jackknife.reshape(-1, 2) * [1 - twice_counted, 1]
 
 
 def _split_counts(
@@ -110,8 +110,8 @@ def _split_counts(
 def _curvature(census: Census) -> np.ndarray:
     """What each ordered pair of periods together adds to the moment S squared."""
     x, d = census.pairs.x, census.pairs.d
-    scale = census.n_repeated / moment_sums(x, d)[0] ** 2
-    return scale * (x >= REPEATED) / (d * np.maximum(d - 1, 1))
+    scale = census.n_repeated / moment_sums(x, d, census.excess)[0] ** 2
+    return scale * moment_terms(x, d, census.excess)[1] / (x * np.maximum(x - 1, 1))
 
 
 def _binomial_terms(census: Census, fits: list[Fit]) -> tuple[np.ndarray, np.ndarray]:

@@ -95,6 +95,7 @@ def list_pairs(
     weight: np.ndarray,
     times_key: np.ndarray,
     with_both: bool,
+    less_both: float,
     tally: np.ndarray,
     stamp: np.ndarray,
     touched: np.ndarray,
@@ -105,7 +106,7 @@ def list_pairs(
     """List each animal's pairs with later animals that were ever together; return how many.
 
     `moved`, unless empty, corrects a histogram of times_key[a] + times_key[b] over all pairs to
-    one over the pairs never together: of n_a + n_b, less `both` if `with_both`.
+    one over the pairs never together: of n_a + n_b - less_both * both.
     """
     count = 0
     for a in animals:
@@ -123,7 +124,7 @@ def list_pairs(
                     plain = times_key[a] + times_key[b]
                     total = plain + tally[EXTRA_A, b] + tally[EXTRA_B, b]
                     moved[int(plain)] -= 1
-                    moved[int(total - tally[BOTH, b] if with_both else total)] += 1
+                    moved[int(total - less_both * tally[BOTH, b])] += 1
             for kind in range(4):
                 tally[kind, b] = 0
     return count
