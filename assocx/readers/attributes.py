@@ -1,0 +1,217 @@
+"""Attributes of animals and of groups, joined by id and checked for conflicts."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..errors import DataError, counted, listing
+from ..inference.arguments import as_list
+from .cells import Coded, first_rows, matches, parse_numbers
+from .files import Format, read_tables
+from .reading import Reading
+from .roles import columns_named, matching, usual
+from .table import Table, cast_or_none
+
+_MOST_CONFLICTS_NAMED = 3
+
+
+def attribute_sources(table: Table, reading: Reading) -> tuple[list[int], list[Any]]:
+    """What `attributes=` names: columns of this table, and other tables or files."""
+    given = reading.options.attributes
+    whole = isinstance(given, pd.DataFrame | pd.Series | Mapping)
+    columns, others = [], []
+    for item in [given] if whole else as_list(given):
+        if isinstance(item, str) and (matching(table, item) or not _is_path(item)):
+            columns += columns_named(table, item, "attributes")
+        else:
+            others.append(item)
+    return columns, others
+
+
+def _is_path(text: str) -> bool:
+    return bool(Path(text).suffix) or os.path.exists(text)
+
+
+def typed_values(table: Table, column: int, rows: np.ndarray) -> pd.Series:
+    """Some cells of a column, where row -1 is missing. Text becomes what it plainly spells."""
+    series = table.frame[column]
+    if not isinstance(series.dtype, pd.ArrowDtype) and series.dtype.kind in "biufM":
+        return series.reindex(rows).reset_index(drop=True)
+    coded = table.text(column)
+    from_file = isinstance(series.dtype, pd.ArrowDtype)
+    values = pd.Series(_typed(coded.values, table) if from_file else coded.distinct, dtype=None)
+    if values.dtype.kind not in "biufM":
+        values = values.astype(object)
+    return values.reindex(np.where(rows < 0, -1, coded.codes[rows])).reset_index(drop=True)
+
+
+def _typed(text: pa.Array, table: Table) -> Any:
+    # Leading zeros and long runs of digits are codes, which numbers would damage.
+    if not matches(text, r"^0\d|\d{16}$|^\d+[eE]\d+$").any() or matches(text, r"^-?\d\.\d+$").all():
+        numbers = parse_numbers(text, table.decimal)
+        if np.isfinite(numbers).all():
+            whole = (numbers % 1 == 0).all() and (np.abs(numbers) < 2**53).all()
+            return numbers.astype(np.int64) if whole else numbers
+    if matches(text, "(?i)^(true|false)$").all():
+        return pc.equal(pc.utf8_lower(text), "true").to_numpy(zero_copy_only=False)
+    dates = cast_or_none(text, pa.timestamp("us"))
+    return text.to_pylist() if dates is None else dates
+
+
+def agreed_values(
+    table: Table,
+    column: int,
+    rows: np.ndarray,
+    owner: np.ndarray,
+    names: Any,
+    reading: Reading,
+    advice: str,
+) -> pd.Series:
+    """The one value that each owner has in its `rows`. An empty cell is no conflict."""
+    coded = table.text(column)
+    filled = coded.codes[rows] >= 0
+    rows, owner = rows[filled], owner[filled]
+    chosen = np.append(rows, -1)[first_rows(owner, len(names))]
+    differs = coded.codes[rows] != coded.codes[chosen[owner]]
+    if differs.any():  # 5 and 5.0 are one number
+        both = (typed_values(table, column, part[differs]) for part in (rows, chosen[owner]))
+        differs[differs] = next(both).to_numpy() != next(both).to_numpy()
+    torn = pd.unique(owner[differs])
+    if len(torn):
+        cases = "; ".join(
+            f"{names[one]!r} is {_disagreement(table, coded, rows[owner == one])}"
+            for one in torn[:_MOST_CONFLICTS_NAMED]
+        )
+        more = len(torn) - _MOST_CONFLICTS_NAMED
+        reading.fail(
+            "conflicting_attribute",
+            len(torn),
+            f"Column {table.name(column)} disagrees with itself: {cases}"
+            + (f"; and {more:,} more" if more > 0 else "")
+            + f". {advice}",
+        )
+    return typed_values(table, column, chosen)
+
+
+def _disagreement(table: Table, coded: Coded, rows: np.ndarray) -> str:
+    codes = coded.codes[rows]
+    return " but ".join(
+        f"{coded.values[code].as_py()!r} ({table.where(rows[codes == code])})"
+        for code in pd.unique(codes)[:3]
+    )
+
+
+def animal_attributes(
+    table: Table, rows: np.ndarray, animal: np.ndarray, ids: pd.Index, reading: Reading
+) -> pd.DataFrame:
+    """A row for each id. `rows` and `animal` say whom each row of `table` is about."""
+    columns, others = attribute_sources(table, reading)
+    frames = []
+    if columns:
+        if reading.options.layout in ("groups", "dyads", "gbi") and len(rows) == 0:
+            raise DataError(
+                f"A row of {table.source} is about several animals, so column "
+                f"{table.name(columns[0])} cannot describe one. Give attributes= a second file "
+                "with a row for each animal, or use group_attributes=."
+            )
+        reading.use("Attributes", table, columns)
+        frames.append(_joined(table, columns, rows, animal, ids, reading))
+    for source in others:
+        frames += [_from_table(other, ids, reading) for other in _tables(source, reading)]
+    joined = pd.concat([pd.DataFrame(index=ids), *frames], axis=1)
+    if not joined.columns.is_unique:
+        twice = joined.columns[joined.columns.duplicated()]
+        raise DataError(f"These attributes are given twice: {listing(twice)}. Keep one of each.")
+    return joined
+
+
+def _joined(
+    table: Table,
+    columns: list[int],
+    rows: np.ndarray,
+    animal: np.ndarray,
+    ids: pd.Index,
+    reading: Reading,
+) -> pd.DataFrame:
+    advice = "An animal has one value of each attribute: correct the table."
+    values = [agreed_values(table, c, rows, animal, ids, reading, advice) for c in columns]
+    frame = pd.DataFrame(dict(enumerate(values)), index=range(len(ids)))
+    return frame.set_axis([table.headers[c] for c in columns], axis=1).set_axis(ids)
+
+
+def _tables(source: Any, reading: Reading) -> list[Table]:
+    if isinstance(source, str | os.PathLike):
+        options = reading.options
+        form = Format(
+            options.attributes_sheet, encoding=options.encoding, sheet_option="attributes_sheet"
+        )
+        return read_tables(source, form, reading)
+    if isinstance(source, pd.Series | Mapping):
+        try:
+            source = pd.DataFrame(source)
+        except ValueError:
+            raise DataError(
+                "attributes must be a table with a column of ids, or a dict such as "
+                "{'sex': {'Ansa': 'F'}}."
+            ) from None
+    table = Table.of(source, "the attributes")
+    if source.index.names == [None] and not source.index.equals(pd.RangeIndex(len(source))):
+        # A numbered index is more often what filtering left behind than ids.
+        if source.index.dtype.kind not in "iu" or not usual(table, "individual"):
+            table = table.with_column("", source.index.to_numpy())
+    return [reading.prepared(table)]
+
+
+def _from_table(table: Table, ids: pd.Index, reading: Reading) -> pd.DataFrame:
+    def positions(column: int) -> np.ndarray:
+        coded = table.text(column)
+        return coded.spread(ids.get_indexer(coded.distinct), -1)
+
+    def overlap(column: int) -> int:
+        return len(set(positions(column)) - {-1})
+
+    given = [c for name in as_list(reading.options.individual) for c in matching(table, name)]
+    blank = [column for column, header in enumerate(table.headers) if not header]
+    # Any other column may hold ids too, such as the mother's; only the first can be the key.
+    candidates = [*given, *usual(table, "individual")] or [*blank, 0]
+    if not table.headers or not len(table):
+        raise DataError(f"There is nothing in {table.source}.")
+    key = max(
+        [*candidates, *blank] if not any(map(overlap, candidates)) else candidates, key=overlap
+    )
+    if not overlap(key):
+        raise DataError(
+            f"Column {table.name(key)} of {table.source} holds none of the study's ids: it has "
+            f"{listing(table.sample(key), 3)}, and the study has {listing(ids, 3)}. Attributes "
+            "are joined by id: head the column of ids 'id', and spell them as in the sightings."
+        )
+    animal = positions(key)
+    rows = np.flatnonzero(animal >= 0)
+    columns = [c for c, header in enumerate(table.headers) if header and c != key]
+    described = f"{listing(table.headers[c] for c in columns)} from {table.source}"
+    reading.understood["Attributes"] = ", ".join(
+        filter(None, [reading.understood.get("Attributes"), f"{described}, by {table.name(key)}"])
+    )
+    without = ids.delete(np.unique(animal[rows]))
+    if len(without):
+        reading.doubt(
+            "without_attributes",
+            len(without),
+            f"There is no row in {table.source} for {counted(len(without), 'animal')}: "
+            f"{listing(without)}.",
+        )
+    unseen = table.text(key).take(np.flatnonzero(animal < 0)).distinct
+    if unseen:
+        reading.note(
+            "attributes_unused",
+            len(unseen),
+            f"The sightings do not include {counted(len(unseen), 'id')} of {table.source}: "
+            f"{listing(unseen)}.",
+        )
+    return _joined(table, columns, rows, animal[rows], ids, reading)

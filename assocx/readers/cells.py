@@ -1,0 +1,190 @@
+"""A column as text or numbers. Work is done once for each distinct value, not for each row."""
+
+import datetime
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..study.sightings import slots
+
+# What a spreadsheet would run. Apostrophes are part of it so that protection undoes exactly.
+FORMULA_START = r"'*[=+\-@\t\r]"
+NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
+YES = frozenset(["1", "1.0", "1,0", "1.00", "true", "t", "yes", "y", "x", "present", "✓", "✔"])
+NO = frozenset(["0", "0.0", "0,0", "0.00", "false", "f", "no", "n", "absent", "-", "."])
+
+
+class Coded(NamedTuple):
+    """Text by row: `values[codes]`, where a code of -1 is a missing cell."""
+
+    codes: np.ndarray
+    values: pa.Array
+
+    @property
+    def missing(self) -> np.ndarray:
+        return self.codes < 0
+
+    @property
+    def distinct(self) -> list[str]:
+        return self.values.to_pylist()
+
+    def at(self, row: int) -> str:
+        return "" if self.codes[row] < 0 else self.values[self.codes[row]].as_py()
+
+    def spread(self, by_value: Any, fill: Any) -> np.ndarray:
+        """One item for each distinct value, as one for each row."""
+        by_value = np.asarray(by_value)
+        return np.append(by_value, np.array([fill], by_value.dtype))[self.codes]
+
+    def series(self) -> pd.Series:
+        return pd.Series(pd.arrays.ArrowExtensionArray(self.by_row()))
+
+    def by_row(self) -> pa.Array:
+        return self.values.take(pa.array(self.codes, mask=self.missing))
+
+    def take(self, rows: np.ndarray) -> "Coded":
+        """Those rows, without the values that none of them has."""
+        codes = self.codes[rows]
+        used = np.bincount(codes + 1, minlength=len(self.values) + 1)[1:] > 0
+        return Coded(codes, self.values).reordered(np.flatnonzero(used))
+
+    def sorted(self) -> "Coded":
+        return self.reordered(pc.sort_indices(self.values).to_numpy().astype(np.int64))
+
+    def reordered(self, order: np.ndarray) -> "Coded":
+        return Coded(self.spread(slots(order, len(self.values)), -1), self.values.take(order))
+
+
+def as_text(value: Any) -> str:
+    """A cell as its owner would type it: 11.0 is "11", and a date has its year first."""
+    if isinstance(value, str):
+        return value
+    if value is None or value is pd.NA or value is pd.NaT:
+        return ""
+    if isinstance(value, float | np.floating):
+        if np.isnan(value):
+            return ""
+        # Past 2**53 digits are lost, and the exponent lets the check for damaged tags see it.
+        return str(int(value)) if value.is_integer() and abs(value) < 2**53 else _exact(value)
+    if isinstance(value, np.datetime64):
+        return as_text(pd.Timestamp(value))
+    if isinstance(value, datetime.datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    if isinstance(value, datetime.timedelta):
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
+    if isinstance(value, list | tuple | set | frozenset | np.ndarray):
+        return "".join(as_text(item) + "\n" for item in value)
+    return str(value)
+
+
+def _exact(value: Any) -> str:
+    return np.format_float_scientific(value) if 2**53 <= abs(value) < np.inf else str(value)
+
+
+def arrow_text(column: pd.Series) -> pa.Array | pa.ChunkedArray | None:
+    """The column itself, if it holds nothing but text."""
+    if column.dtype == object:
+        if pd.api.types.infer_dtype(column) != "string":
+            return None
+        return pa.array(column, pa.string(), from_pandas=True)
+    if isinstance(column.dtype, pd.CategoricalDtype) or not pd.api.types.is_string_dtype(column):
+        return None
+    return pa.array(column)
+
+
+def encode(column: pd.Series, missing: Iterable[str] = ()) -> Coded:
+    """Any column as trimmed text. Empty cells and those in `missing` are missing."""
+    text = arrow_text(column)
+    if text is not None:
+        return encode_text(text, missing)
+    if column.dtype == object:
+        return encode_text(pa.array(map(as_text, column), pa.string()), missing)
+    codes, values = pd.factorize(column)
+    if values.dtype.kind in "iu":
+        texts = pa.array(values.to_numpy()).cast(pa.string())
+    else:
+        texts = pa.array(map(as_text, np.asarray(values)), pa.string())
+    return _cleaned(Coded(codes.astype(np.int32), texts), missing)
+
+
+def encode_text(text: pa.Array | pa.ChunkedArray, missing: Iterable[str] = ()) -> Coded:
+    return _cleaned(_dictionary(text), missing)
+
+
+def _dictionary(text: pa.Array | pa.ChunkedArray) -> Coded:
+    encoded = pc.dictionary_encode(text)
+    if isinstance(encoded, pa.ChunkedArray):
+        encoded = encoded.combine_chunks()
+    return Coded(encoded.indices.fill_null(-1).to_numpy(), encoded.dictionary.cast(pa.string()))
+
+
+def _cleaned(raw: Coded, missing: Iterable[str]) -> Coded:
+    values = pc.utf8_trim_whitespace(raw.values)
+    if pc.any(pc.starts_with(values, "'")).as_py():
+        values = pc.replace_substring_regex(values, f"^'({FORMULA_START})", r"\1")
+    absent = pc.is_in(values, pa.array(["", *missing], pa.string()))
+    if not values.equals(raw.values):
+        merged = _dictionary(pc.if_else(absent, None, values))
+        return Coded(raw.spread(merged.codes, -1), merged.values)
+    if pc.any(absent).as_py():
+        return raw.reordered(np.flatnonzero(~mask(absent)))
+    return raw
+
+
+def mask(truths: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    return truths.fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def matches(text: pa.Array, pattern: str) -> np.ndarray:
+    return mask(pc.match_substring_regex(text, pattern))
+
+
+def parse_numbers(text: pa.Array, decimal: str | None = None) -> np.ndarray:
+    """Text as floats, and NaN where it is no number, or could be two (1,234)."""
+    text = pc.replace_substring(text, "\N{MINUS SIGN}", "-")
+    if decimal is None:
+        decimal = _decimal_mark(text)
+    if decimal is not None:
+        thousands = r"[. \x{a0}\x{202f}']" if decimal == "," else r"[, \x{a0}\x{202f}']"
+        grouped = pc.match_substring_regex(
+            text, rf"^[+-]?[1-9]\d{{0,2}}({thousands}\d{{3}})+([{decimal}]\d*)?$"
+        )
+        text = pc.if_else(grouped, pc.replace_substring_regex(text, thousands, ""), text)
+        text = pc.replace_substring(text, decimal, ".")
+    numbers = pc.if_else(pc.match_substring_regex(text, NUMBER), text, None).cast(pa.float64())
+    return numbers.to_numpy(zero_copy_only=False)
+
+
+def _decimal_mark(text: pa.Array) -> str | None:
+    if not pc.any(pc.match_substring(text, ",")).as_py():
+        return None
+    if matches(text, r"^[+-]?(0,\d+|\d{4,},\d+|[\d. ]*,(\d{1,2}|\d{4,})|.*\.\d{3},\d+)$").any():
+        return ","
+    return "." if matches(text, r"^[+-]?([\d,]*\.\d+|\d+(,\d{3}){2,})$").any() else None
+
+
+def parse_flags(column: Coded) -> np.ndarray:
+    """By row: 1 for yes, 0 for no or empty, and -1 for anything else."""
+    words = [value.lower() for value in column.distinct]
+    return column.spread(np.array([1 if w in YES else -(w not in NO) for w in words], np.int8), 0)
+
+
+def combined(columns: list[np.ndarray]) -> np.ndarray:
+    """Number the distinct combinations of some integer columns from 0, as they first appear."""
+    codes = pd.factorize(columns[0])[0]
+    for column in columns[1:]:
+        other, values = pd.factorize(column)
+        codes = pd.factorize(codes * len(values) + other)[0]
+    return codes
+
+
+def first_rows(codes: np.ndarray, n: int | None = None) -> np.ndarray:
+    """Where each of the codes 0..n-1 first appears."""
+    first = np.full(codes.max(initial=-1) + 1 if n is None else n, len(codes))
+    np.minimum.at(first, codes, np.arange(len(codes)))
+    return first

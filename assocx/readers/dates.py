@@ -1,0 +1,296 @@
+"""One reading for a whole column of dates."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..errors import DataError, counted
+from .calendar import DAY, ORDERS, SECOND, date_readings, parse_clock
+from .cells import Coded, arrow_text, as_text, encode, encode_text, matches
+from .reading import Reading
+from .table import Table, cast_or_none, folded
+
+NO_TIME = np.iinfo(np.int64).min
+_EXCEL_EPOCH = 25_569
+_LIKELY_EXCEL_DAYS = (25_000, 60_000)
+_BLANKS = ("NA", "N/A", "n/a", "NaN", "NaT", "#N/A")
+_DATE_AND_CLOCK = (
+    r"^(?P<date>.*?)(?:(?:^|[Tt\s,_]+)(?P<clock>\d{1,2}[:h]\d\d.*|\d{1,2}\s*[AaPp]\.?[Mm].*)"
+    r"|T(?P<packed>\d{4}.*))?$"
+)
+
+
+@dataclass(frozen=True)
+class Times:
+    """The time of each row.
+
+    Attributes:
+        local: plain numbers, or microseconds since 1970 by the local clock.
+        absent: the cell was empty.
+        unreadable: the cell held no time; only a tolerant reading goes on with these.
+        offset: microseconds ahead of UTC, where that is known.
+        counted_days: the microseconds run from day 0 of the user's own day numbers.
+        no_clock: rows with a date alone, in a column where others have a time of day.
+    """
+
+    local: np.ndarray
+    absent: np.ndarray
+    how: str
+    dated: bool = True
+    unreadable: np.ndarray | None = None
+    offset: np.ndarray | None = None
+    counted_days: bool = False
+    no_clock: np.ndarray | None = None
+
+    @property
+    def elapsed(self) -> np.ndarray:
+        """Times whose differences are true, also when the clocks change."""
+        return self.local if self.offset is None else self.local - self.offset
+
+    @property
+    def has_clock(self) -> bool:
+        return self.dated and bool((self.local % DAY).any())
+
+    def of(self, rows: np.ndarray | slice) -> np.ndarray:
+        """Some rows' times as a study holds them."""
+        values = self.local[rows]
+        if self.counted_days:
+            return values / DAY
+        return values.view("datetime64[us]") if self.dated else values
+
+    def take(self, rows: np.ndarray) -> "Times":
+        arrays = {k: v[rows] for k, v in vars(self).items() if isinstance(v, np.ndarray)}
+        return replace(self, **arrays)  # type: ignore[arg-type]
+
+
+def read_dates(table: Table, column: int, reading: Reading) -> Times:
+    """A column of dates, with or without times of day, or of plain numbers."""
+    series, style = table.frame[column], reading.options.date_format
+    if isinstance(series.dtype, pd.PeriodDtype):
+        series = series.dt.start_time
+    if series.dtype.kind == "M":
+        return _from_datetimes(pd.DatetimeIndex(series), "dates")
+    if style is not None and "%" in style:
+        return _from_format(table, column, style, reading)
+    if style not in (None, "excel", "unix", "number"):
+        raise DataError(
+            "date_format must be 'excel', 'unix', 'number' or a pattern such as '%d/%m/%Y', not "
+            f"{style!r}."
+        )
+    text = arrow_text(series)
+    stamps = None if text is None or style else cast_or_none(text, pa.timestamp("us"))
+    if stamps is not None and table.missing == ("NA",):
+        times = _from_datetimes(pd.DatetimeIndex(stamps), "year first")
+        short = pc.binary_length(text).fill_null(99).to_numpy(zero_copy_only=False) <= 10
+        return replace(times, no_clock=short if times.has_clock else None)
+    sample = [value for value in table.sample(column) if value not in _BLANKS]
+    numeric = sum(bool(re.fullmatch(r"[+-]?[\d,]*\.?[\d,]*([eE][+-]?\d+)?", v)) for v in sample)
+    if style or series.dtype.kind in "iuf" or numeric > len(sample) / 2:
+        return _from_numbers(table, column, reading)
+    return _from_text(table, column, reading)
+
+
+def _from_datetimes(stamps: pd.DatetimeIndex, how: str) -> Times:
+    stamps = stamps.as_unit("us")
+    local, absent = stamps.tz_localize(None).asi8, stamps.isna()
+    if stamps.tz is None:
+        return Times(local, absent, how)
+    return Times(local, absent, f"{how} in the zone {stamps.tz}", offset=local - stamps.asi8)
+
+
+def time_text(table: Table, column: int) -> Coded:
+    return encode(table.frame[column], (*table.missing, *_BLANKS))
+
+
+def report_unreadable(
+    table: Table, columns: list[int], rows: np.ndarray, reading: Reading, what: str, advice: str
+) -> None:
+    if rows.any():
+        first = int(np.argmax(rows))
+        cell = " ".join(as_text(table.frame[column].iloc[first]) for column in columns)
+        reading.fail(
+            "unreadable_time",
+            rows.sum(),
+            f"Cannot read {cell[:60]!r} in column {table.names(columns)} as {what} "
+            f"({table.where(rows)}). Correct {counted(int(rows.sum()), 'cell')}{advice}.",
+        )
+
+
+def _from_format(table: Table, column: int, style: str, reading: Reading) -> Times:
+    coded = time_text(table, column)
+    try:
+        stamps = pd.to_datetime(coded.distinct, format=style, errors="coerce")
+    except (ValueError, re.error) as error:
+        raise DataError(f"date_format={style!r} cannot be used: {error}") from None
+    times = _from_datetimes(stamps.take(coded.codes, fill_value=pd.NaT), f"dates as {style}")
+    unreadable = times.absent & ~coded.missing
+    report_unreadable(table, [column], unreadable, reading, style, ", or change date_format=")
+    return replace(times, absent=coded.missing, unreadable=unreadable)
+
+
+def _from_numbers(table: Table, column: int, reading: Reading) -> Times:
+    values, unreadable = table.numbers(column)
+    if unreadable.any():
+        unreadable = unreadable & ~time_text(table, column).missing
+    unreadable = unreadable | (np.abs(values) > 2**53)
+    known = np.isfinite(values) & ~unreadable
+    absent = ~known & ~unreadable
+    style = reading.options.date_format or _style_of(values[known], table.headers[column], reading)
+    if style == "packed":
+        return _from_text(table, column, reading)
+    if style != "number":
+        scale, zero = (86_400, _EXCEL_EPOCH) if style == "excel" else (1, 0)
+        seconds = (np.where(known, values, zero) - zero) * scale
+        unreadable = unreadable | (np.abs(seconds) > 1e11)
+    advice = ", or give decimal=',' or decimal='.' if a comma could be read both ways"
+    report_unreadable(
+        table, [column], unreadable, reading, "a time, like the other numbers", advice
+    )
+    if style == "number":
+        values = np.where(known, values, 0)
+        whole = values.astype(np.int64)
+        local = whole if (whole == values).all() else values
+        return Times(local, absent, "plain numbers", dated=False, unreadable=unreadable)
+    seconds[unreadable] = 0
+    if style == "excel":
+        local = np.rint(seconds).astype(np.int64) * SECOND
+        return Times(local, absent, "Excel's day numbers", unreadable=unreadable)
+    local = np.rint(seconds * SECOND).astype(np.int64)
+    how = "seconds since 1970, UTC"
+    return Times(local, absent, how, unreadable=unreadable, offset=np.zeros_like(local))
+
+
+def _style_of(values: np.ndarray, header: str, reading: Reading) -> str:
+    """Numbers are plain, unless they are surely dates: 20210531 and 20210601 are a day apart."""
+    if len(values) == 0:
+        return "number"
+    low, high = values.min(), values.max()
+    says_date = bool(re.search("date|^day$|datum|fecha", folded(header)))
+    counts_periods = re.fullmatch(r"[\d.]+", str(reading.options.period))
+    if _LIKELY_EXCEL_DAYS[0] <= low <= high <= _LIKELY_EXCEL_DAYS[1]:
+        return "excel" if "date" in folded(header) and not counts_periods else "number"
+    if (10_000 if says_date else 19_000_000) < low <= high < 1e8 and not (values % 1).any():
+        some = pd.unique(values)[:1000]
+        fit = np.mean([bool(date_readings(str(int(value)))) for value in some])
+        if fit == 1 or (says_date and fit > 0.6):
+            return "packed"
+    if low > 3e8 and reading.options.period is None:
+        reading.doubt(
+            "large_times",
+            len(values),
+            f"The times, such as {low:.0f}, were read as plain numbers, each its own period. If "
+            "they are seconds since 1970, give date_format='unix'; otherwise give period=.",
+        )
+    return "number"
+
+
+def split_clock(coded: Coded) -> tuple[Coded, Coded]:
+    """The date and the time of day of each row."""
+    if not matches(coded.values, r":|\d\s*[AaPp]\.?[Mm]|\d[hT]\d").any():
+        return coded, Coded(np.full(len(coded.codes), -1), coded.values[:0])
+    parts = pc.extract_regex(pc.replace_substring(coded.values, "\n", " "), _DATE_AND_CLOCK)
+    clock = pc.binary_join_element_wise(parts.field("clock"), parts.field("packed"), "")
+    dates, clocks = encode_text(parts.field("date")), encode_text(clock)
+    return (
+        Coded(coded.spread(dates.codes, -1), dates.values),
+        Coded(coded.spread(clocks.codes, -1), clocks.values),
+    )
+
+
+def with_clocks(times: Times, clocks: Coded, table: Table, column: int, reading: Reading) -> Times:
+    """Dates, with a time of day added to each."""
+    if len(clocks.values) == 0:
+        return times
+    parsed = [parse_clock(text) for text in clocks.distinct]
+    unreadable = clocks.spread([clock is None for clock in parsed], False)
+    advice = ": write it as 14:05, and a zone as +02:00 or with timezone="
+    report_unreadable(table, [column], unreadable, reading, "a time of day", advice)
+    since = clocks.spread([clock.since_midnight if clock else 0 for clock in parsed], 0)
+    offsets = [clock.offset if clock and clock.offset is not None else NO_TIME for clock in parsed]
+    offset = clocks.spread(offsets, NO_TIME)
+    zoned = offset != NO_TIME
+    bare = ~zoned & ~clocks.missing & ~unreadable
+    if zoned.any() and bare.any():
+        fewer = bare if bare.sum() <= zoned.sum() else zoned
+        reading.fail(
+            "mixed_zones",
+            fewer.sum(),
+            f"In column {table.name(column)} some times have a zone and others have none "
+            f"({table.where(fewer)}). Write them all in one way.",
+        )
+    return replace(
+        times,
+        local=times.local + since,
+        how=f"{times.how}, with times of day" + (" and zones" if zoned.any() else ""),
+        unreadable=unreadable if times.unreadable is None else unreadable | times.unreadable,
+        offset=np.where(zoned, offset, offset[np.argmax(zoned)]) if zoned.any() else None,
+        no_clock=clocks.missing,
+    )
+
+
+def _from_text(table: Table, column: int, reading: Reading) -> Times:
+    coded = time_text(table, column)
+    dates, clocks = split_clock(coded)
+    if len(dates.values) == 0 and len(clocks.values):
+        raise DataError(
+            f"Column {table.name(column)} of {table.source} holds times of day without dates. "
+            f"Name both columns, as in time={['date', table.headers[column]]}."
+        )
+    readings = [date_readings(text) for text in dates.distinct]
+    order = _order(readings, dates, table, column, reading)
+    days = [found.get("any", found.get(order, NO_TIME)) for found in readings]
+    day = dates.spread(np.array(days, np.int64), NO_TIME)
+    unreadable = (day == NO_TIME) & ~coded.missing
+    spelled = any(order in found for found in readings)
+    how = ORDERS[order] if spelled else "dates"
+    what = f"a date, {how} like the others" if spelled else "a date"
+    advice = ", or describe the dates with date_format=, as in date_format='%d/%m/%Y'"
+    report_unreadable(table, [column], unreadable, reading, what, advice)
+    local = np.where(day == NO_TIME, 0, day) * DAY
+    times = Times(local, coded.missing, how, unreadable=unreadable)
+    return with_clocks(times, clocks, table, column, reading)
+
+
+def _order(
+    readings: list[dict[str, int]], dates: Coded, table: Table, column: int, reading: Reading
+) -> str:
+    """The order of day, month and year that fits the most dates."""
+    open_ones = [n for n, found in enumerate(readings) if found and "any" not in found]
+    if reading.options.date_order or not open_ones:
+        return reading.options.date_order or "ymd"
+    fits = {order: sum(order in readings[n] for n in open_ones) for order in ORDERS}
+    best = [order for order in ORDERS if fits[order] == max(fits.values())]
+    texts = dates.distinct
+
+    def shown(n: int) -> str:
+        return f"{texts[n]!r} ({table.where(np.argmax(dates.codes == n))})"
+
+    fixed = [n for n, found in enumerate(readings) if "any" in found]
+    if fixed:
+        reading.fail(
+            "mixed_dates",
+            np.isin(dates.codes, min(fixed, open_ones, key=len)).sum(),
+            f"Column {table.name(column)} mixes dates such as {shown(fixed[0])} and "
+            f"{shown(open_ones[0])}. A spreadsheet that converts only some dates has often "
+            "swapped their day and month. Check them; then write all in one way, or give "
+            f"date_order={best[0]!r}.",
+        )
+        return best[0]
+    for n in open_ones:
+        days = {order: readings[n][order] for order in best if order in readings[n]}
+        if len(set(days.values())) > 1:
+            ways = " or ".join(
+                f"{np.datetime64(day, 'D')} (date_order={order!r})" for order, day in days.items()
+            )
+            reading.fail(
+                "ambiguous_dates",
+                (~dates.missing).sum(),
+                f"The dates in column {table.name(column)} read both ways: {shown(n)} could be "
+                f"{ways}. Say whether the day or the month comes first with date_order=.",
+            )
+            break
+    return best[0]

@@ -1,0 +1,244 @@
+"""Association by time and place: reads of tags at feeders, or positions from collars."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from ..errors import DataError, counted
+from ..inference.arguments import as_positive
+from ..study import PeriodRule
+from ..study.sightings import run_starts
+from .attributes import typed_values
+from .calendar import DAY
+from .cells import Coded, combined
+from .dates import Times
+from .draft import Draft, finish, group_attribute_name
+from .proximity import Track, chains_in_space, chains_in_time, pairs_in_space, pairs_in_time
+from .reading import Reading, as_microseconds
+from .roles import choose, columns_named, is_none, named, not_found
+from .rows import id_column
+from .table import Table
+from .times import read_times, time_columns
+
+_LONGITUDE = {"lon", "long", "lng", "longitude", "locationlong", "decimallongitude"}
+_LATITUDE = {"lat", "latitude", "locationlat", "decimallatitude"}
+_EAST, _NORTH = {"x", "easting", "utmx", "utmeasting"}, {"y", "northing", "utmy", "utmnorthing"}
+_WGS84_RADIUS, _WGS84_ECCENTRICITY2 = 6_378_137.0, 6.69437999014e-3
+
+
+def read_detections(table: Table, reading: Reading) -> xr.Dataset:
+    options = reading.options
+    column = id_column(table, reading)
+    when = time_columns(table, reading)
+    if not when:
+        raise not_found(table, "time", "detections")
+    places, axes = _place_columns(table, reading)
+    table = reading.leave_out(table, table.text(column).missing, "missing_id", "an id")
+    for place in places:
+        table = reading.leave_out(table, table.text(place).missing, "missing_location", "a place")
+    if axes:
+        table = _with_numeric_coordinates(table, axes, reading)
+    table, times = read_times(table, when, reading, need_clock=True)
+    ids = table.text(column).sorted()
+    place = combined([table.text(c).codes for c in places]) if places else np.zeros(len(table), int)
+    window = _window(times, reading)
+    track = Track.of(ids.codes, place, times.elapsed, window)
+    points = _points(table, axes, track.row, reading) if axes else None
+    if options.chain:
+        group = chains_in_time(track) if points is None else chains_in_space(track, points)
+        first = (
+            np.unique(group, return_index=True)[1] if axes else np.flatnonzero(run_starts(group))
+        )
+        animal, together = track.animal, (track.animal != track.animal[first][group]).any()
+    else:
+        block = _blocks(track, times, window, reading)
+        pairs = (
+            pairs_in_time(track, block) if points is None else pairs_in_space(track, points, block)
+        )
+        lone = np.flatnonzero(~pairs.accompanied)
+        lone = lone[~pd.Index(block[lone] * len(ids.values) + track.animal[lone]).duplicated()]
+        first = np.concatenate([pairs.first, lone])
+        animal = np.concatenate([track.animal[first], track.animal[pairs.second]])
+        group = np.concatenate([np.arange(len(first)), np.arange(len(pairs.first))])
+        together = len(pairs.first) > 0
+    if not together:
+        reading.doubt(
+            "no_associations",
+            0,
+            "No two animals were ever associated. Check the units of window= and distance=; and "
+            "give window= if positions were not taken at exactly the same times.",
+        )
+    rows = track.row[first]
+    groups = pd.DataFrame({"time": times.of(rows)})
+    for c in places:
+        groups[group_attribute_name(table, c)] = typed_values(table, c, rows)
+    reading.understood["Association"] = _definition(bool(places), bool(axes), reading)
+    draft = Draft(
+        table,
+        Coded(animal, ids.values),
+        None,
+        group,
+        groups,
+        has_groups=bool(options.chain),
+        about=(np.arange(len(table)), ids.codes),
+        listed=ids,
+    )
+    # A pair is kept once in each period, so the study cannot be cut into other periods later.
+    return finish(draft, reading, **({} if options.chain else {"fixed_periods": "detections"}))
+
+
+def _definition(by_place: bool, by_distance: bool, reading: Reading) -> str:
+    options = reading.options
+    metres = " m" if "longitude" in reading.understood.get("Coordinates", "") else ""
+    parts = ["at one place"] * by_place + [f"within {options.distance}{metres}"] * by_distance
+    parts.append("at one time" if options.window is None else f"within {options.window} in time")
+    return ", ".join([*parts, "joined into chains" if options.chain else "pairwise"])
+
+
+def _place_columns(table: Table, reading: Reading) -> tuple[list[int], list[int]]:
+    options = reading.options
+    spatial = options.distance is not None
+    if not spatial and options.coordinates is not None:
+        raise DataError("coordinates= needs distance=: how near two animals are when associated.")
+    if not spatial and options.window is None:
+        raise DataError(
+            "Say when two detections are associated: window='5min' for animals at one place "
+            "within that time, or distance=50 for animals that near at one time."
+        )
+    places = []
+    if options.location is not None or not spatial:
+        places = choose(table, "location", options.location, reading.used)
+        if not places and not is_none(table, options.location):
+            more = " If all were at one place, give location='none'."
+            raise not_found(table, "location", "detections", more=more)
+    if places:
+        reading.use("Places", table, places)
+    if not spatial:
+        return places, []
+    axes = columns_named(table, options.coordinates, "coordinates")
+    if not axes:
+        found = [
+            named(table, across) + named(table, up)
+            for across, up in ((_LONGITUDE, _LATITUDE), (_EAST, _NORTH))
+        ]
+        found = [pair for pair in found if len(pair) == 2]
+        if len(found) != 1:
+            raise DataError(
+                f"Cannot tell which columns of {table.source} hold the positions. Name them, as "
+                "in coordinates=['x', 'y'] or coordinates=['longitude', 'latitude']."
+            )
+        axes = found[0]
+    if len(axes) > 3:
+        raise DataError(f"coordinates= takes at most three columns, not {len(axes)}.")
+    return places, axes
+
+
+def _with_numeric_coordinates(table: Table, axes: list[int], reading: Reading) -> Table:
+    columns = {}
+    for axis in axes:
+        columns[axis], odd = table.numbers(axis)
+        if odd.any():
+            reading.fail(
+                "unreadable_position",
+                odd.sum(),
+                f"Cannot read {table.text(axis).at(int(np.argmax(odd)))!r} in column "
+                f"{table.name(axis)} as a number ({table.where(odd)}). Correct it, or give "
+                "decimal=',' or decimal='.' if a comma could be read both ways.",
+            )
+    absent = np.logical_or.reduce([np.isnan(values) for values in columns.values()])
+    return reading.leave_out(table.with_columns(columns), absent, "missing_position", "a position")
+
+
+def _points(table: Table, axes: list[int], rows: np.ndarray, reading: Reading) -> np.ndarray:
+    """Positions in units of the distance that counts as associated."""
+    distance = as_positive(_number(reading.options.distance), "distance")
+    geographic = reading.options.geographic
+    east, north = ([c for c in axes if _is_angle(table, c, word)] for word in ("lon", "lat"))
+    if geographic is None:
+        geographic = bool(east and north)
+    if not geographic:
+        reading.use("Coordinates", table, axes, "planar")
+        points = np.column_stack([table.frame[axis].to_numpy()[rows] for axis in axes])
+        points -= points.min(axis=0)
+        points /= distance
+        return points
+    if len(axes) != 2:
+        raise DataError("Geographic coordinates are two columns: longitude and latitude.")
+    axes = axes[::-1] if axes[0] in north or axes[1] in east else axes
+    reading.use("Coordinates", table, axes, "longitude and latitude")
+    lon, lat = (table.frame[axis].to_numpy() for axis in axes)
+    outside = (np.abs(lat) > 90) | (np.abs(lon) > 360)
+    if outside.any():
+        raise DataError(
+            f"({lon[outside][0]:g}, {lat[outside][0]:g}) is no longitude and latitude in degrees "
+            f"({table.where(outside)}). For planar coordinates give geographic=False."
+        )
+    if n := int((nowhere := (lon == 0) & (lat == 0)).sum()):
+        reading.doubt(
+            "zero_position",
+            n,
+            f"The position is exactly 0, 0 in {counted(n, 'row')} ({table.where(nowhere)}). If "
+            "these are failed fixes, remove them: they put animals together.",
+        )
+    lon, lat = np.radians(lon[rows]), np.radians(lat[rows])
+    # Straight lines between points on the ellipsoid: 1 mm short of the surface's at 10 km.
+    radius = _WGS84_RADIUS / distance / np.sqrt(1 - _WGS84_ECCENTRICITY2 * np.sin(lat) ** 2)
+    ring = radius * np.cos(lat)
+    height = radius * (1 - _WGS84_ECCENTRICITY2) * np.sin(lat)
+    return np.column_stack([ring * np.cos(lon), ring * np.sin(lon), height])
+
+
+def _is_angle(table: Table, column: int, word: str) -> bool:
+    header = table.headers[column].lower()
+    return word in header or (word == "lon" and "lng" in header)
+
+
+def _number(value: Any) -> Any:
+    """The command line gives numbers as text."""
+    try:
+        return float(value) if isinstance(value, str) else value
+    except ValueError:
+        return value
+
+
+def _window(times: Times, reading: Reading) -> float:
+    given = reading.options.window
+    if given is None or _number(given) == 0:
+        return 0
+    if not times.dated:
+        if isinstance(_number(given), str):
+            raise DataError(
+                f"The times are plain numbers, so window must be a number in their unit, not "
+                f"{given!r}. For seconds since 1970, give date_format='unix'."
+            )
+        return as_positive(_number(given), "window")
+    window = as_microseconds(given, "window")
+    if window < DAY and not times.has_clock:
+        reading.doubt(
+            "dates_only",
+            len(times.local),
+            f"The detections have dates but no times of day, so window={given!r} joins all those "
+            "of one date. If the times are in another column, name both with time=.",
+        )
+    return window
+
+
+def _blocks(track: Track, times: Times, window: float, reading: Reading) -> np.ndarray:
+    """Number the runs of detections at one place in one period."""
+    values = times.of(track.row)
+    rule = PeriodRule.parse(reading.options.period, reading.options.origin, values)
+    if rule.kind == "group":
+        raise DataError(
+            "Pairwise detections make no groups, so period='group' needs chain=True. Otherwise "
+            "give a length, as in period='1D'."
+        )
+    if reading.options.period is None and not times.dated and window > 1:
+        reading.doubt(
+            "short_period",
+            0,
+            f"The period is 1, which is shorter than window={window:g}. Give the sampling period "
+            "in the unit of the times: period=86400 for days, if they are seconds.",
+        )
+    return np.cumsum(track.opens_place | run_starts(rule.steps(values))) - 1

@@ -1,0 +1,151 @@
+"""Which rows make one group: a label on one date, or within one encounter."""
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from ..errors import counted
+from ..inference.text import format_value
+from ..study.sightings import run_starts
+from .attributes import agreed_values
+from .calendar import DAY, SECOND
+from .cells import combined, first_rows
+from .dates import Times
+from .draft import group_attribute_name
+from .reading import Reading, as_microseconds
+from .roles import USUAL, columns_named, is_none, named
+from .table import Table
+from .times import read_times
+
+_HOUR = 3600 * SECOND
+
+
+def form_groups(
+    table: Table, labels: list[int], when: list[int], reading: Reading
+) -> tuple[Table, np.ndarray, pd.DataFrame]:
+    """The rows that have a label and a time, the group of each, and the table of groups."""
+    own = [column for column in labels if column not in when]
+    if own:
+        unlabelled = np.logical_or.reduce([table.text(column).missing for column in own])
+        table = reading.leave_out(table, unlabelled, "missing_group", "a group")
+    parts = []
+    times = None
+    if when:
+        table, times = read_times(table, when, reading)
+        if when[-1] in labels:
+            parts.append(times.elapsed)
+        elif set(when) & set(labels):
+            parts.append(times.local // DAY)
+    parts += [table.text(column).codes for column in own]
+    label = parts[0] if len(parts) == len(own) == 1 else combined(parts)
+    if times is None:
+        group, first = label, first_rows(label)
+    elif times.has_clock:
+        group, first = _encounters(table, label, own, when, times, reading)
+    else:
+        group, first = _on_each_date(label, times.local)
+    groups = pd.DataFrame({} if times is None else {"time": times.of(first)}, range(len(first)))
+    if own:
+        texts = [table.text(c).values.take(table.text(c).codes[first]) for c in own]
+        text = pc.binary_join_element_wise(*texts, " ") if len(own) > 1 else texts[0]
+        groups["label"] = pd.Series(text.to_numpy(zero_copy_only=False), dtype=object)
+    _add_attributes(table, group, groups, labels, reading)
+    _note_wide_groups(table, group, first, labels, times is not None, reading)
+    return table, group, groups
+
+
+def _on_each_date(label: np.ndarray, time: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    first = first_rows(label)
+    if (time[first][label] == time).all():
+        return label, first
+    group = combined([label, time])
+    return group, first_rows(group)
+
+
+def _encounters(
+    table: Table, label: np.ndarray, own: list[int], when: list[int], times: Times, reading: Reading
+) -> tuple[np.ndarray, np.ndarray]:
+    given = reading.options.max_gap
+    max_gap = _HOUR if given is None else as_microseconds(given, "max_gap")
+    # Rows with one label and one time belong together, so only one of each is sorted.
+    moment, row = _on_each_date(label, times.elapsed)
+    order = np.lexsort((times.elapsed[row], label[row]))
+    row = row[order]
+    same_label = ~run_starts(label[row])
+    gap = np.diff(times.elapsed[row], prepend=0)
+    same_date = ~run_starts(times.local[row] // DAY)
+    unclear = np.flatnonzero(same_label & same_date & (gap > max_gap))
+    if len(unclear):
+        pair = row[[unclear[0] - 1, unclear[0]]]
+        name = " ".join(table.text(column).at(pair[0]) for column in own)
+        scans = [table.headers[column] for column in [*own, when[-1]]]
+        hours = int(-(-gap[unclear].max() // _HOUR))
+        reading.fail(
+            "long_gap",
+            len(unclear),
+            f"Group {name!r} is recorded at {' and at '.join(map(format_value, times.of(pair)))} "
+            f"({table.where(pair)}), more than max_gap apart on one date"
+            + (f"; there are {len(unclear):,} such gaps" if len(unclear) > 1 else "")
+            + f". If each time is a new scan, give group={scans}. If it is one long encounter, "
+            f"give max_gap='{hours}h'.",
+        )
+    opens = ~same_label | (gap > max_gap)
+    encounter = np.empty(len(row), np.int64)
+    encounter[order] = np.cumsum(opens) - 1
+    joined = np.flatnonzero(~opens)
+    if len(joined):
+        n = len(np.unique(encounter[order[joined]]))
+        overnight = row[joined[~same_date[joined]]]
+        reading.note(
+            "encounters",
+            n,
+            f"In {counted(n, 'group')}, rows with different times were joined into one encounter, "
+            f"dated by its start ({table.where(row[joined])})."
+            + (f" Midnight is crossed at {table.where(overnight)}." if len(overnight) else ""),
+        )
+    return encounter[moment], row[opens]
+
+
+def _add_attributes(
+    table: Table, group: np.ndarray, groups: pd.DataFrame, labels: list[int], reading: Reading
+) -> None:
+    given = reading.options.group_attributes
+    if given is None or is_none(table, given):
+        return
+    columns = columns_named(table, given, "group_attributes")
+    names = groups["label" if "label" in groups else "time"].astype(str).to_numpy()
+    for column in columns:
+        reading.use("Group attributes", table, columns)
+        apart = [table.headers[part] for part in [*labels, column]]
+        advice = f"Correct the table, or give group={apart} if these are different groups."
+        rows = np.arange(len(table))
+        values = agreed_values(table, column, rows, group, names, reading, advice)
+        groups[group_attribute_name(table, column)] = values
+
+
+def _note_wide_groups(
+    table: Table,
+    group: np.ndarray,
+    first: np.ndarray,
+    labels: list[int],
+    timed: bool,
+    reading: Reading,
+) -> None:
+    """Labels that start again at each place, or in each file, would merge different groups."""
+    places = [c for c in named(table, USUAL["location"][0]) if c not in reading.used]
+    files = named(table, {"file"}) if table.part is not None else []
+    for column in places + [c for c in files if c not in reading.used]:
+        codes = table.text(column).codes
+        differs = (codes != codes[first][group]) & (codes >= 0) & (codes[first][group] >= 0)
+        if differs.any():
+            n, row = len(np.unique(group[differs])), int(np.argmax(differs))
+            apart = [table.headers[part] for part in [column, *labels]]
+            unsure = column in files and not timed
+            (reading.fail if unsure else reading.doubt)(
+                "group_in_two_places",
+                n,
+                f"Rows of one group differ in {table.name(column)}, in {counted(n, 'group')} (as "
+                f"in {table.where([first[group[row]], row])}). If labels are used again for "
+                f"different groups, give group={apart}."
+                + (" If not, join the files into one." if unsure else ""),
+            )

@@ -1,0 +1,198 @@
+"""Which column plays which part, and which layout a table resembles."""
+
+import difflib
+import re
+from typing import Any
+
+from ..errors import DataError, listing
+from ..inference.arguments import as_list
+from .calendar import looks_like_date
+from .cells import NO, YES, as_text
+from .table import Table, folded
+
+
+def _names(words: str, endings: str = "") -> frozenset[str]:
+    return frozenset(word + end for word in words.split() for end in ["", *endings.split()])
+
+
+_SPECIES = "bird whale dolphin shark fish bat monkey elephant giraffe hyena cow sheep horse"
+_NUMBERED = "id no nr number code name"
+_PAIRED = "id individual ind animal name tag bird"
+_ANIMAL = _names("individual animal tag", _NUMBERED) | _names("id name")
+# For each role, the usual names, and then those that count only if none of these is there.
+USUAL = {
+    "individual": (
+        _ANIMAL,
+        _names(f"ind indiv subject ring band pit pittag rfid {_SPECIES}", _NUMBERED)
+        | _names("identity individuallocalidentifier"),
+    ),
+    "members": (
+        _names("ids individuals animals members names tags groupmembers composition"),
+        _ANIMAL | _names(_SPECIES, "s") | _names("present associates"),
+    ),
+    "group": (
+        _names("group party session encounter flock", _NUMBERED),
+        _names("grp subgroup sighting roost herd pod school shoal event scan pair", _NUMBERED),
+    ),
+    "first": (
+        frozenset(name + end for name in _PAIRED.split() for end in "1a") | {"i1"},
+        _ANIMAL | _names("focal actor from source", "id"),
+    ),
+    "associate": (
+        frozenset(name + end for name in _PAIRED.split() for end in "2b") | {"i2"},
+        _names("associate partner recipient receiver neighbour neighbor to target", "id"),
+    ),
+    "time": (
+        _names("time date day datetime timestamp"),
+        _names("period night week daynumber dayno studyday samplingperiod datum fecha")
+        | frozenset(
+            start + end
+            for start in ("obs", "observation", "sighting", "survey", "start", "event")
+            for end in ("date", "time", "datetime")
+        ),
+    ),
+    "location": (
+        _names("location site place feeder station", _NUMBERED),
+        _names("loc antenna receiver reader logger camera box nestbox roost area", _NUMBERED),
+    ),
+}
+_PLAYS = {
+    "individual": "the animals' ids",
+    "members": "the lists of ids",
+    "first": "the first animal of each pair",
+    "associate": "the second animal of each pair",
+    "group": "the groups",
+    "time": "the times",
+    "location": "the places",
+}
+ALL_USUAL = frozenset().union(*(names for tiers in USUAL.values() for names in tiers))
+
+
+def is_none(table: Table, given: Any) -> bool:
+    """The user has said that no column plays this part."""
+    items = as_list(given)
+    return given is False or (
+        len(items) == 1 and folded(items[0]) == "none" and not named(table, {"none"})
+    )
+
+
+def named(table: Table, names: frozenset[str] | set[str]) -> list[int]:
+    # A unit or a format in brackets is no part of the name: "Date (UTC)".
+    return [
+        column
+        for column, header in enumerate(table.headers)
+        if folded(re.sub(r"[(\[].*[)\]]\s*$", "", header)) in names
+    ]
+
+
+def usual(table: Table, role: str, taken: set[int] | None = None) -> list[int]:
+    """The columns that have a usual name for a role."""
+    for names in USUAL[role]:
+        found = [column for column in named(table, names) if column not in (taken or ())]
+        if found:
+            return found
+    return []
+
+
+def matching(table: Table, name: Any) -> list[int]:
+    """The columns with this header; failing that, with it in another case or spacing."""
+    text = as_text(name).strip()
+    exact = [column for column, header in enumerate(table.headers) if header == text]
+    loose = [c for c, header in enumerate(table.headers) if folded(header) == folded(text) != ""]
+    return exact or loose
+
+
+def columns_named(table: Table, given: Any, option: str) -> list[int]:
+    columns = []
+    for name in as_list(given):
+        found = matching(table, name)
+        if len(found) > 1:
+            raise DataError(f"{table.source} has {len(found)} columns named {name!r}. Rename one.")
+        if not found:
+            near = difflib.get_close_matches(as_text(name), table.headers[:1000], n=1)
+            raise DataError(
+                f"{table.source} has no column {name!r}, which {option}= names. Its columns are "
+                f"{listing(table.headers, 12)}." + (f" Did you mean {near[0]!r}?" if near else "")
+            )
+        columns += found
+    return columns
+
+
+def choose(table: Table, role: str, given: Any, taken: set[int], option: str = "") -> list[int]:
+    """The columns that the user named, or else the one with a usual name, or else none."""
+    option = option or role
+    if is_none(table, given):
+        return []
+    if as_list(given):
+        return columns_named(table, given, option)
+    found = usual(table, role, taken)
+    if len(found) > 1:
+        first, second = (table.headers[column] for column in found[:2])
+        both = f", or group={[first, second]} if it takes both" if role == "group" else ""
+        raise DataError(
+            f"In {table.source}, {_PLAYS[role]} could be in any of the columns "
+            f"{listing(table.headers[column] for column in found)}. Say which, as in "
+            f"{option}={first!r}{both}."
+        )
+    return found
+
+
+def not_found(table: Table, role: str, layout: str, option: str = "", more: str = "") -> DataError:
+    return DataError(
+        f"Cannot tell which column of {table.source} holds {_PLAYS[role]}: its columns are "
+        f"{listing(table.headers, 12)}. Name it with {option or role}=.{more}"
+        + resemblance(table, layout)
+    )
+
+
+def require_one(
+    table: Table, role: str, given: Any, taken: set[int], layout: str, option: str = ""
+) -> int:
+    found = choose(table, role, given, taken, option)
+    if not found:
+        raise not_found(table, role, layout, option)
+    if len(found) > 1:
+        raise DataError(f"{option or role}= takes one column, not {len(found)}.")
+    return found[0]
+
+
+def resemblance(table: Table, layout: str) -> str:
+    """A sentence that names the layout which the table looks like, if that is another one."""
+    other, shape = _resembled(table)
+    return f" It looks like {shape}: try layout={other!r}." if other and other != layout else ""
+
+
+def _resembled(table: Table) -> tuple[str, str]:
+    samples = [table.sample(column) for column in range(min(len(table.headers), 60))]
+    flags = [bool(s) and all(value.lower() in YES | NO for value in s) for s in samples]
+    dated = [looks_like_date(h) or h.isdigit() for h in table.headers[1:60]]
+    whole = all(value.isdigit() for sample in samples[1:] for value in sample)
+    if len(dated) > 1 and all(dated) and whole and not all(flags[1:]):
+        return "individual_by_period", "a row for each animal and a column for each period"
+    if sum(flags) >= max(2, len(flags) / 2):
+        return "gbi", "a group-by-individual matrix"
+    if usual(table, "associate") and usual(table, "first"):
+        return "dyads", "a row for each pair"
+    lists = usual(table, "members") or range(len(samples))
+    if any(holds_lists(table.sample(column)) for column in lists):
+        return "groups", "a row for each group, with its ids in one cell"
+    if usual(table, "individual") and usual(table, "group"):
+        return "long", "a row for each animal sighted"
+    if usual(table, "individual") and usual(table, "time"):
+        if usual(table, "location") or named(table, {"x", "lat", "latitude", "easting"}):
+            return "detections", "a row for each detection of one animal"
+        if len(dated) > 1 and sum(dated) > len(dated) / 2:
+            return "individual_by_period", "a row for each animal and a column for each period"
+    if len(dated) > 1 and all(dated):
+        return "individual_by_period", "a row for each animal and a column for each period"
+    return "", ""
+
+
+def holds_lists(values: list[str]) -> bool:
+    """The cells look like lists of ids: a word of one is a whole cell, or changes its place."""
+    lists = [re.split(r"[\s,;|]+", value) for value in values if not looks_like_date(value)]
+    later = {word for words in lists for word in words[1:]}
+    return any(words[0] in later for words in lists) or (
+        len({len(words) for words in lists}) > 1
+        and any(re.search("[,;|]", value) for value in values)
+    )

@@ -1,0 +1,276 @@
+"""Layouts with a row for each animal sighted, each group or each pair."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import xarray as xr
+
+from ..errors import DataError, counted, listing
+from ..inference.arguments import as_list
+from .cells import Coded, combined, encode_text, matches, parse_flags
+from .draft import Draft, filled_down, finish, key_column, note_repeats, other_columns, with_keys
+from .encounters import form_groups
+from .ids import require_few_enough
+from .reading import Reading, were
+from .roles import choose, holds_lists, matching, named, not_found, require_one, resemblance
+from .table import Table, folded
+from .times import read_times, time_columns
+
+_PRESENCE = {"present", "presence", "seen", "detected", "associated", "together"}
+_WEIGHTS = {"weight", "count", "n", "frequency", "freq", "sri", "hwi", "index", "association"}
+
+
+def id_column(table: Table, reading: Reading) -> int:
+    options = reading.options
+    column = require_one(table, "individual", options.individual, reading.used, options.layout)
+    reading.use("Animals", table, [column])
+    require_few_enough(len(table.text(column).values), f"Column {table.name(column)}")
+    return column
+
+
+def read_long(table: Table, reading: Reading) -> xr.Dataset:
+    column = id_column(table, reading)
+    labels = choose(table, "group", reading.options.group, reading.used)
+    if not labels:
+        more = " If all that were seen at one time were together, name the column of times."
+        raise not_found(table, "group", "long", more=more)
+    if column in labels:
+        raise DataError(f"Column {table.name(column)} cannot hold both the animals and the groups.")
+    reading.use("Groups", table, labels)
+    when = time_columns(table, reading)
+    keys = key_column(table, reading)
+    _require_sightings_only(table, _PRESENCE, reading.used | set(keys), reading)
+    table = filled_down(table, list(dict.fromkeys(when + labels)), reading)
+    table = reading.leave_out(table, table.text(column).missing, "missing_id", "an id")
+    table, group, groups = form_groups(table, labels, when, reading)
+    ids, row = table.text(column).sorted(), np.arange(len(table))
+    broken = ids.spread(matches(ids.values, "\n"), False)
+    if broken.any() or (len(groups) == len(table) and holds_lists(table.sample(column))):
+        odd = int(
+            np.argmax(broken if broken.any() else ids.spread(matches(ids.values, "[ ,;|]"), 0))
+        )
+        raise DataError(
+            f"Column {table.name(column)} seems to hold several ids in a cell, as in "
+            f"{ids.at(odd)[:60]!r} ({table.where(odd)}). For a row per group, give layout='groups'."
+        )
+    pairs = folded(table.headers[labels[0]]) == "pair" and np.bincount(group).max() <= 2
+    draft = Draft(table, ids, row, group, groups, has_groups=not pairs, about=(row, ids.codes))
+    note_repeats(draft, reading)
+    return finish(with_keys(draft, keys, reading), reading)
+
+
+def _require_sightings_only(
+    table: Table, headers: set[str], taken: set[int], reading: Reading
+) -> None:
+    """Each row counts as a sighting, so a row that says "not seen" or "12 times" must not pass."""
+    kept = {c for name in as_list(reading.options.group_attributes) for c in matching(table, name)}
+    for column in set(named(table, headers)) - taken - kept:
+        cells = table.text(column)
+        flags = parse_flags(cells)
+        weights = column in named(table, _WEIGHTS) and not table.numbers(column)[1].any()
+        odd = (flags != 1) & ~cells.missing if weights else (flags == 0) & ~cells.missing
+        if odd.any():
+            reading.fail(
+                "not_sightings",
+                odd.sum(),
+                f"Each row is read as one sighting, but column {table.name(column)} says "
+                f"{cells.at(int(np.argmax(odd)))!r} ({table.where(odd)}). Keep one row for each "
+                "time that animals were seen; or rename the column if it means something else.",
+            )
+
+
+def rows_as_groups(
+    table: Table, labels: list[int], when: list[int], reading: Reading
+) -> tuple[Table, pd.DataFrame]:
+    """Where each row is a group: the rows that have a time, and the table of groups."""
+    columns: dict[str, object] = {}
+    if when:
+        table, times = read_times(table, when, reading)
+        columns["time"] = times.of(slice(None))
+    if labels:
+        texts = [table.text(column).by_row() for column in labels]
+        label = pc.binary_join_element_wise(*texts, " ").to_numpy(zero_copy_only=False)
+        columns["label"] = pd.Series(label, dtype=object)
+    return table, pd.DataFrame(columns | other_columns(table, reading), index=range(len(table)))
+
+
+def read_groups(table: Table, reading: Reading) -> xr.Dataset:
+    options = reading.options
+    members = _member_columns(table, reading)
+    reading.use("Animals", table, members)
+    labels = choose(table, "group", options.group, reading.used)
+    if labels:
+        reading.use("Groups", table, labels)
+    when, keys = time_columns(table, reading), key_column(table, reading)
+    reading.used.update(keys)
+    table = filled_down(table, when, reading)
+    empty = np.logical_and.reduce([table.text(column).missing for column in members + keys])
+    table = reading.leave_out(table, empty, "missing_id", "an id")
+    if labels and options.group is not None:
+        table, group, groups = form_groups(table, labels, when, reading)
+    else:
+        table, groups = rows_as_groups(table, labels, when, reading)
+        group = np.arange(len(table))
+    ids, row = _split_ids(table, members, reading)
+    if labels and options.group is None:
+        _note_shared_labels(table, groups, labels, len(row) == len(table), reading)
+    if keys:  # a focal animal that was alone has an empty list
+        alone = np.setdiff1d(np.arange(len(table)), row)
+        ids, row = _stacked([(ids, row), (table.text(keys[0]).take(alone), alone)])
+    draft = Draft(table, ids, row, group[row], groups)
+    note_repeats(draft, reading)
+    return finish(with_keys(draft, keys, reading), reading)
+
+
+def _member_columns(table: Table, reading: Reading) -> list[int]:
+    given = reading.options.individual
+    numbered = [
+        column
+        for column, header in enumerate(table.headers)
+        if re.fullmatch(r"(id|individual|ind|animal|member)\d+", folded(header))
+    ]
+    if given is None and len(numbered) > 2:
+        return numbered
+    columns = choose(table, "members", given, set(), "individual")
+    if not columns and len(table.headers) == 1:
+        return [0]
+    if not columns:
+        raise not_found(table, "members", "groups", "individual")
+    if given is None:  # a list that runs on into columns without headers
+        while table.headers[columns[-1] + 1 : columns[-1] + 2] == [""]:
+            columns.append(columns[-1] + 1)
+    return columns
+
+
+def _note_shared_labels(
+    table: Table, groups: pd.DataFrame, labels: list[int], lone: bool, reading: Reading
+) -> None:
+    keys = groups[[name for name in ("time", "label") if name in groups]]
+    shared = (keys.duplicated(keep=False) & keys["label"].notna()).to_numpy()
+    if shared.any() and lone:
+        raise DataError(
+            f"Each row of {table.source} has one id, and rows share their {table.names(labels)}. "
+            "It looks like a row for each animal sighted: try layout='long'."
+        )
+    if shared.any():
+        reading.doubt(
+            "shared_label",
+            shared.sum(),
+            f"Each row was read as its own group, though some share a label and a time "
+            f"({table.where(shared)}). To join them, give group={table.headers[labels[0]]!r}.",
+        )
+
+
+def _split_ids(table: Table, members: list[int], reading: Reading) -> tuple[Coded, np.ndarray]:
+    """Each id of each list, and its row."""
+    cells, row = _stacked([(table.text(column), np.arange(len(table))) for column in members])
+    given = reading.options.id_sep
+    marks = r"[,;|\n\t]"
+    in_columns = len(members) > 1
+    if given is not None:
+        pattern = r"[\s\pZ]+" if given in (" ", "space") else re.escape(given)
+    else:
+        pattern = marks if in_columns or matches(cells.values, marks).any() else r"[\s\pZ]+"
+    pieces = pc.split_pattern_regex(cells.values, pattern)
+    flat = pc.utf8_trim_whitespace(pieces.flatten())
+    words = encode_text(flat, table.missing)
+    if given is None:
+        _require_clear_split(words, cells, row, table)
+    start, lengths = pieces.offsets.to_numpy()[cells.codes], np.diff(pieces.offsets)[cells.codes]
+    word = np.repeat(start - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
+    row = np.repeat(row, lengths)
+    unknown = (words.missing & (pc.binary_length(flat).to_numpy() > 0))[word]
+    if n := int(unknown.sum()):
+        reading.doubt(
+            "missing_id",
+            n,
+            f"{counted(n, 'animal')} without an id {were(n)} left out ({table.where(row[unknown])}).",
+        )
+    kept = ~words.missing[word]
+    return words.take(word[kept]).sorted(), row[kept]
+
+
+def _require_clear_split(words: Coded, cells: Coded, row: np.ndarray, table: Table) -> None:
+    ids = set(words.distinct)
+    for word in words.distinct:
+        parts = re.split(r"\s*[+/&]\s*|\s+", word)
+        joins = word in ("+", "&", "/", "-", "and")
+        if joins or (len(parts) > 1 and (ids.issuperset(parts) or _recur(word, parts, ids))):
+            found = cells.spread([word in cell for cell in cells.distinct], False)
+            raise DataError(
+                f"Cannot tell how the ids are parted in {cells.at(int(np.argmax(found)))[:60]!r} "
+                f"({table.where(row[found])}). Use one separator all through, and name it, as in "
+                "id_sep=',' or id_sep=' '."
+            )
+
+
+def _recur(word: str, parts: list[str], ids: set[str]) -> bool:
+    """A part of this supposed id is an id itself, or it is joined as no id is."""
+    return not ids.isdisjoint(parts) or bool(re.search(r"\w\s*[+&]\s*\w|[^\W\d]/[^\W\d]", word))
+
+
+def _stacked(parts: list[tuple[Coded, np.ndarray]]) -> tuple[Coded, np.ndarray]:
+    """Several columns of ids, each with its rows, as one without missing cells."""
+    together = encode_text(pa.concat_arrays([coded.values for coded, _ in parts]))
+    ends = np.cumsum([len(coded.values) for coded, _ in parts])
+    codes = np.concatenate(
+        [
+            coded.spread(together.codes[end - len(coded.values) : end], -1)
+            for (coded, _), end in zip(parts, ends, strict=True)
+        ]
+    )
+    row = np.concatenate([rows for _, rows in parts])
+    return Coded(codes[codes >= 0], together.values).sorted(), row[codes >= 0]
+
+
+def read_dyads(table: Table, reading: Reading) -> xr.Dataset:
+    options = reading.options
+    taken = {c for name in as_list(options.individual) for c in matching(table, name)}
+    second = require_one(table, "associate", options.associate, taken, "dyads")
+    first = require_one(table, "first", options.individual, {second}, "dyads", "individual")
+    if first == second:
+        raise DataError(
+            f"individual= and associate= both name column {table.name(first)}."
+            + resemblance(table, "dyads")
+        )
+    reading.use("Focal animals" if options.focal else "Animals", table, [first])
+    reading.use("Associates", table, [second])
+    when = time_columns(table, reading)
+    _require_sightings_only(table, _PRESENCE | _WEIGHTS, reading.used | set(when), reading)
+    table = filled_down(table, when + [first] * bool(options.fill_down), reading)
+    nameless = table.text(first).missing & (options.focal | table.text(second).missing)
+    table = reading.leave_out(table, nameless, "missing_id", "an id")
+    table, groups = rows_as_groups(table, [], when, reading)
+    rows = np.arange(len(table))
+    ids, row = _stacked([(table.text(first), rows), (table.text(second), rows)])
+    leads = np.arange(len(row)) < (~table.text(first).missing).sum()
+    if when:
+        _note_repeated_pairs(table, ids, row, leads, groups["time"].to_numpy(), reading)
+    lists = [word for word in ids.values[:200].to_pylist() if re.search("[,;|\n]", word)]
+    if lists and holds_lists(ids.values[:200].to_pylist()):
+        raise DataError(
+            f"Some cells hold several ids, such as {listing(lists, 2)}. For a row per group, give "
+            f"layout='groups', with key={table.headers[first]!r} if that animal was the focal one."
+        )
+    key = leads if options.focal else None
+    return finish(Draft(table, ids, row, row, groups, key, has_groups=False), reading)
+
+
+def _note_repeated_pairs(
+    table: Table, ids: Coded, row: np.ndarray, leads: np.ndarray, time: np.ndarray, reading: Reading
+) -> None:
+    pair = np.full((2, len(table)), -1)
+    pair[(~leads).astype(int), row] = ids.codes
+    if not reading.options.focal:
+        pair.sort(axis=0)
+    again = pd.Index(combined([(pair[0] + 1) << 32 | (pair[1] + 1), time])).duplicated()
+    if n := int(again.sum()):
+        reading.note(
+            "repeated_rows",
+            n,
+            f"An earlier pair at the same time is repeated in {counted(n, 'row')} "
+            f"({table.where(again)}). A pair counts once in each period.",
+        )

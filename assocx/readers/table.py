@@ -1,0 +1,181 @@
+"""A table whose rows remember where they came from."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ..errors import DataError, listing
+from .cells import Coded, arrow_text, as_text, encode, parse_numbers
+
+_MOST_ROWS_NAMED = 8
+
+
+def folded(header: object) -> str:
+    """A header without its letter case, spacing and punctuation."""
+    return re.sub(r"[\W_]+", "", str(header).casefold())
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Columns are known by position, since headers may be blank or repeated.
+
+    Attributes:
+        lines: by row, its number as a spreadsheet shows it; for a DataFrame, counted from 1.
+        part: by row, a position in `sources`; None where there is one source.
+        lacking: for a column that only some sources have, one that does not.
+        unit: what a line is called, which is "column" once a table has been turned round.
+    """
+
+    headers: list[str]
+    frame: pd.DataFrame
+    lines: np.ndarray
+    sources: tuple[str, ...] = ("the table",)
+    part: np.ndarray | None = None
+    lacking: dict[int, str] = field(default_factory=dict)
+    unit: str = "row"
+    missing: tuple[str, ...] = ("NA",)
+    decimal: str | None = None
+    _texts: dict[int, Coded] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, data: Any, name: str = "the table", index: bool = True) -> "Table":
+        """A DataFrame, or a dict of columns. An index that has a name becomes a column."""
+        if isinstance(data, Mapping | list):
+            try:
+                data = pd.DataFrame(data)
+            except ValueError as error:
+                raise DataError(f"Cannot make a table of {name}: {error}.") from None
+        elif not isinstance(data, pd.DataFrame) and hasattr(data, "to_pandas"):
+            data = data.to_pandas()
+        if not isinstance(data, pd.DataFrame):
+            raise DataError(
+                f"Expected a DataFrame for {name}, not a {type(data).__name__}. To read a file, "
+                "use read_sightings."
+            )
+        named = [level for level in data.index.names if level is not None and level not in data]
+        if index and named:
+            data = data.reset_index(named)
+        headers = [as_text(header).strip() for header in data.columns]
+        frame = data.set_axis(range(len(headers)), axis=1).reset_index(drop=True)
+        return cls(headers, frame, np.arange(1, len(frame) + 1), (name,))
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    @property
+    def source(self) -> str:
+        return ", ".join(self.sources)
+
+    def name(self, column: int) -> str:
+        return repr(self.headers[column]) if self.headers[column] else f"number {column + 1}"
+
+    def names(self, columns: list[int]) -> str:
+        return " + ".join(map(self.name, columns))
+
+    def text(self, column: int) -> Coded:
+        if column not in self._texts:
+            self._texts[column] = encode(self.frame[column], self.missing)
+        return self._texts[column]
+
+    def sample(self, column: int, n: int = 200) -> list[str]:
+        """The distinct values of the first rows."""
+        return encode(self.frame[column].iloc[:n], self.missing).distinct
+
+    def numbers(self, column: int) -> tuple[np.ndarray, np.ndarray]:
+        """Floats with NaN for what is missing or no number, and which rows hold no number."""
+        series = self.frame[column]
+        values = None
+        if series.dtype.kind in "iuf":
+            values = series.to_numpy(float, na_value=np.nan)
+        elif self.decimal != "," and (text := arrow_text(series)) is not None:
+            values = cast_or_none(text, pa.float64())
+        if values is not None and self.missing == ("NA",):
+            return np.where(np.isinf(values), np.nan, values), np.isinf(values)
+        coded = self.text(column)
+        values = coded.spread(parse_numbers(coded.values, self.decimal), np.nan)
+        return np.where(np.isinf(values), np.nan, values), ~np.isfinite(values) & ~coded.missing
+
+    def take(self, rows: np.ndarray) -> "Table":
+        return replace(
+            self,
+            frame=self.frame.take(rows).reset_index(drop=True),
+            lines=self.lines[rows],
+            part=None if self.part is None else self.part[rows],
+            _texts={column: coded.take(rows) for column, coded in self._texts.items()},
+        )
+
+    def with_columns(self, columns: Mapping[int, Any], **changes: Any) -> "Table":
+        """A copy with some columns replaced or added."""
+        frame = self.frame.copy(deep=False)
+        for position, values in columns.items():
+            frame[position] = values
+        texts = {column: coded for column, coded in self._texts.items() if column not in columns}
+        return replace(self, frame=frame, _texts=texts, **changes)
+
+    def with_column(self, header: str, values: Any) -> "Table":
+        return self.with_columns({len(self.headers): values}, headers=[*self.headers, header])
+
+    def where(self, rows: Any) -> str:
+        """'rows 3, 7 of a.csv', from positions or a mask."""
+        rows = np.atleast_1d(rows)
+        rows = np.flatnonzero(rows) if rows.dtype == bool else rows
+        parts = np.zeros(len(rows), int) if self.part is None else self.part[rows]
+        places = []
+        for part in np.unique(parts)[:_MOST_ROWS_NAMED]:
+            lines = np.unique(self.lines[rows[parts == part]]).tolist()
+            plural = "s" if len(lines) > 1 else ""
+            places.append(
+                f"{self.unit}{plural} {listing(lines, _MOST_ROWS_NAMED)} of {self.sources[part]}"
+            )
+        return "; ".join(places)
+
+
+def cast_or_none(text: pa.Array | pa.ChunkedArray, kind: pa.DataType) -> np.ndarray | None:
+    """The quick way to read a column in which every cell is spelled in the standard way."""
+    try:
+        text[:100].cast(kind)  # a failed cast reads to the end
+        return text.cast(kind).to_numpy(zero_copy_only=False)
+    except pa.ArrowInvalid:
+        return None
+
+
+def stack(tables: list[Table], exact: bool = False) -> Table:
+    """Several tables as one, with a column `file`. Headers match in any case unless `exact`."""
+    if len(tables) == 1:
+        return tables[0]
+    positions: dict[tuple[str, int], int] = {}
+    headers: list[str] = []
+    frames = []
+    for table in tables:
+        seen: dict[str, int] = {}
+        columns = []
+        for header in table.headers:
+            name = header if exact else folded(header)
+            seen[name] = seen.get(name, 0) + 1
+            columns.append(positions.setdefault((name, seen[name]), len(positions)))
+            headers += [header] * (len(positions) - len(headers))
+        frames.append(table.frame.set_axis(columns, axis=1))
+    part = np.repeat(np.arange(len(tables)), [len(table) for table in tables])
+    sources = tuple(table.source for table in tables)
+    whole = replace(
+        tables[0],
+        headers=headers,
+        frame=pd.concat(frames, ignore_index=True)[list(range(len(headers)))],
+        lines=np.concatenate([table.lines for table in tables]),
+        sources=sources,
+        part=part,
+        lacking={
+            column: source
+            for source, frame in zip(sources, frames, strict=True)
+            for column in set(range(len(headers))) - set(frame.columns)
+        },
+        _texts={},
+    )
+    if "file" in map(folded, headers):
+        return whole
+    return whole.with_column("file", pd.Categorical.from_codes(part, sources))
