@@ -127,9 +127,10 @@ def draw(
     if ties.nnz:
         pairs = ties.tocoo()
         share = pairs.data / pairs.data.max()
-        fine = float(np.clip(30 / np.sqrt(ties.nnz), 0.2, 1))
-        shades = np.column_stack([np.full((ties.nnz, 3), 0.3), (0.2 + 0.5 * share) * fine**0.5])
         segments: Any = points[np.column_stack(pairs.coords)]
+        ink = share @ np.linalg.norm(segments[:, 0] - segments[:, 1], axis=1)
+        fine = float(np.clip(2.5 * np.sqrt(np.ptp(points[~alone, 0]) / ink), 0.05, 1))
+        shades = np.column_stack([np.full((ties.nnz, 3), 0.3), (0.2 + 0.5 * share) * fine**0.5])
         widths = (0.4 + 2.2 * share) * fine
         lines = LineCollection(segments, linewidths=widths, colors=shades, zorder=1)
         ax.add_collection(lines).set_rasterized(ties.nnz > _TIES_DRAWN)

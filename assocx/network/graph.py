@@ -116,6 +116,8 @@ def network_of(given: Any, signed: bool = False) -> Network:
     Negative values are kept if `signed`. Otherwise those of affiliation indices, which mean
     avoidance, are no ties, and those of a bare matrix are refused.
     """
+    if isinstance(given, Network):
+        return given
     given = as_index(given)
     if isinstance(given, AssociationIndex):
         return _from_sightings(given._study, given._counter)

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from .graph import both_ways
+from .intervals import MOST_LABELS
 
 _STEPS = 300
 _EARLY_STEPS = 100
@@ -55,4 +56,20 @@ def positions_of(ties: sparse.csr_array, rng: np.random.Generator) -> np.ndarray
         points += velocity
     points -= points.mean(axis=1, keepdims=True)
     widest_first = np.linalg.eigh(points @ points.T)[1][:, ::-1]
-    return points.T @ widest_first
+    return _spread_out(points.T @ widest_first, rng)
+
+
+def _spread_out(points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Move points apart until none hides another, as inseparable animals would."""
+    from scipy.spatial import KDTree
+
+    n = len(points)
+    room = np.ptp(points[:, 0]) * min(0.08, (0.45 if n <= MOST_LABELS else 0.34) / np.sqrt(n))
+    points = points + rng.normal(size=points.shape) * room * 0.05
+    for _ in range(60):
+        first, second = KDTree(points).query_pairs(room, output_type="ndarray").T
+        gap = points[first] - points[second]
+        shift = 0.3 * gap * (room / np.linalg.norm(gap, axis=1, keepdims=True) - 1)
+        np.add.at(points, first, shift)
+        np.subtract.at(points, second, shift)
+    return points
