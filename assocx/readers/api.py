@@ -124,6 +124,7 @@ def read_files(path: Any, reading: Reading) -> xr.Dataset:
     form = Format(options.sheet, options.header_row, options.sep, options.encoding, names)
     tables = [table for one in paths for table in read_tables(one, form, reading)]
     reading.rows_read = sum(map(len, tables))
+    reading.source = ", ".join(table.source for table in tables)
     if options.layout in _ROW_LAYOUTS:
         return _ROW_LAYOUTS[options.layout](stack(tables), reading)
     return (read_gbi if options.layout == "gbi" else read_by_period)(tables, reading)

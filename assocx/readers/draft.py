@@ -57,7 +57,7 @@ def finish(draft: Draft, reading: Reading, **attrs: str) -> xr.Dataset:
     if unused:
         reading.understood["Not used"] = listing(unused)
     understood = " ".join(f"{role}: {how}." for role, how in reading.understood.items())
-    source = {} if table.sources[0].startswith("the ") else {"source": table.source}
+    source = {"source": reading.source} if reading.source else {}
     study = StudyTables(
         individuals,
         draft.groups,

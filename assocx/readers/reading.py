@@ -99,6 +99,7 @@ class Reading:
     understood: dict[str, str] = field(default_factory=dict)
     used: set[int] = field(default_factory=set)
     rows_read: int = 0
+    source: str = ""
 
     def __post_init__(self) -> None:
         self.options = self.options.checked()

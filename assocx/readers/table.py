@@ -1,5 +1,6 @@
 """A table whose rows remember where they came from."""
 
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -125,12 +126,14 @@ class Table:
         rows = np.atleast_1d(rows)
         rows = np.flatnonzero(rows) if rows.dtype == bool else rows
         parts = np.zeros(len(rows), int) if self.part is None else self.part[rows]
+        names = [os.path.basename(source) for source in self.sources]
+        names = names if len(set(names)) == len(names) else list(self.sources)
         places = []
         for part in np.unique(parts)[:_MOST_ROWS_NAMED]:
             lines = np.unique(self.lines[rows[parts == part]]).tolist()
             plural = "s" if len(lines) > 1 else ""
             places.append(
-                f"{self.unit}{plural} {listing(lines, _MOST_ROWS_NAMED)} of {self.sources[part]}"
+                f"{self.unit}{plural} {listing(lines, _MOST_ROWS_NAMED)} of {names[part]}"
             )
         return "; ".join(places)
 
