@@ -15,6 +15,7 @@ from ..study import Sightings
 from ..study.sightings import offsets
 from .keys import Keys, keys_of
 
+NO_REPEATS = "There are no repeats at any lag, so the rate is 0 and no model can be fitted."
 MAX_LAGS_TIMES_BLOCKS = 12_000_000
 _PAIRS_A_TASK = 15_000_000
 # What is left of a sum of weights after the same weights are taken away in another order.
@@ -62,9 +63,14 @@ class LagCounts:
         return self.totals[EXPECTED]
 
     @cached_property
+    def active_blocks(self) -> np.ndarray:
+        """Whether each block contributes anything."""
+        return (self.without != self.totals[:, None]).any(axis=(0, 2))
+
+    @cached_property
     def replicates(self) -> np.ndarray:
-        """`without`, for the blocks that contribute anything."""
-        return self.without[:, (self.without != self.totals[:, None]).any(axis=(0, 2))]
+        """`without`, for the active blocks."""
+        return self.without if self.active_blocks.all() else self.without[:, self.active_blocks]
 
     @property
     def n_blocks(self) -> int:

@@ -1,5 +1,7 @@
 """A rate against lag, with its jackknife errors."""
 
+import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
@@ -8,22 +10,27 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..errors import counted
+from ..errors import DataError, FitWarning, counted
+from ..inference.arguments import as_choice, as_list
 from ..inference.jackknife import MIN_BLOCKS, critical_value, jackknife_se
 from ..inference.results import Estimates, Facts, label_limits
-from ..kernels.lags import POTENTIAL, REPEATS
+from ..kernels.lags import EXPECTED, POTENTIAL, REPEATS
 from ..study import PeriodRule
+from . import plots
+from .animals import Animals
 from .bins import Bins, summing_matrix
-from .counts import LagCounts
+from .compare import CRITERIA, ModelComparison, compare
+from .counts import NO_REPEATS, LagCounts
+from .custom import CustomModel
+from .fit import DecayFit
+from .formulas import default_formulas, parse_model
+from .models import Model
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 Kind = Literal["association", "intermediate", "identification"]
 
-NO_REPEATS = (
-    "There are no repeats at any lag, so the rate is 0 throughout and no model can be fitted."
-)
 _NAMES = {
     "association": "lagged association rate",
     "intermediate": "intermediate association rate",
@@ -38,12 +45,11 @@ class LaggedRate(Estimates):
     Attributes:
         kind: "association", "intermediate" or "identification".
         standardized: whether the rate is divided by the number of associates.
-        mean_associates: the mean number of recorded associates of a key individual.
     """
 
     kind: Kind
     standardized: bool
-    mean_associates: float
+    _animals: Animals
     _rule: PeriodRule
     _counts: LagCounts
     _bins: Bins
@@ -53,6 +59,11 @@ class LaggedRate(Estimates):
     def name(self) -> str:
         """What the rate is called, such as "standardized lagged association rate"."""
         return "standardized " * self.standardized + _NAMES[self.kind]
+
+    @property
+    def mean_associates(self) -> float:
+        """The mean number of recorded associates of a key individual."""
+        return self._animals.mean_associates
 
     @property
     def n_blocks(self) -> int:
@@ -79,18 +90,22 @@ class LaggedRate(Estimates):
     @property
     def null(self) -> pd.Series:
         """The rate expected of random association; NaN except for the lagged association rate."""
-        return self._by_lag(self._summing @ self._null_repeats / self._potential, "null")
+        return self._by_lag(
+            self._summing @ self._null_repeats(self._counts.totals) / self._potential, "null"
+        )
 
     def conf_int(self, alpha: float = 0.05) -> pd.DataFrame:
-        """Wilson limits, at the sample size that gives the jackknife's error, with Student's t."""
+        """Wilson limits, at the sample size that gives the jackknife's error, with Student's t.
+
+        Args:
+            alpha: one minus the confidence level.
+        """
         rate, variance = self.params.to_numpy(), self.bse.to_numpy() ** 2
         with np.errstate(invalid="ignore", divide="ignore"):
             inverse_size = variance / (rate * (1 - rate))
         # At 0 or 1 the jackknife sees no variation, so the other bins lend their overdispersion.
-        inflation = (inverse_size * self._potential)[np.isfinite(inverse_size)]
-        lent = np.median(inflation) if len(inflation) else np.fmax(self.mean_associates + 1, 1) ** 2
         at_end = np.isfinite(variance) & (rate * (1 - rate) == 0)
-        inverse_size[at_end] = max(lent, 1) / self._potential[at_end]
+        inverse_size[at_end] = self._typical_inflation / self._potential[at_end]
         spread = critical_value(alpha, max(self.n_blocks - 1, 1)) ** 2 * inverse_size
         half = np.sqrt(spread * rate * (1 - rate) + spread**2 / 4)
         limits = (rate + spread / 2 + np.outer([-1, 1], half)) / (1 + spread)
@@ -101,8 +116,89 @@ class LaggedRate(Estimates):
         """The binned curve, with 95% limits and the first and last lag of each bin."""
         return self._estimate_table(0.05)
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        raise NotImplementedError
+    def fit(
+        self,
+        model: Any,
+        method: str = "likelihood",
+        start: Mapping[str, float] | None = None,
+        bounds: Mapping[str, Any] | None = None,
+    ) -> DecayFit:
+        """Fit one model. A fit that is doubtful is still returned, with a `FitWarning`.
+
+        Args:
+            model: a sum of the classes "rapid", "permanent", "casual" and "cyclical", such as
+                "permanent + casual"; the paper's number, 1 to 5; or a function of the lags and
+                of named parameters. For an identification rate: "closed", "emigration",
+                "emigration + return" or "emigration + return + mortality".
+            method: "likelihood", on the counts at each lag; or the paper's "least_squares", on
+                the rates of the bins.
+            start: for a function, each parameter's starting value.
+            bounds: for a function, the lowest and the highest value of any parameter.
+        """
+        method = as_choice(method, "method", ["likelihood", "least_squares"])
+        return _warn_of(DecayFit._of(self, self._parse(model, start, bounds), method))
+
+    def compare_models(self, models: Any = None, criterion: str = "qaic") -> ModelComparison:
+        """Fit several models by likelihood, and rank them.
+
+        Args:
+            models: formulas, numbers, or fits of functions of your own. By default the paper's
+                five and, unless the rate is standardized, the first four with a rapid class; one
+                with three classes is then left out if it would win by under 6 units of QAIC.
+            criterion: "qaic", whose c comes from the jackknife; "qaic_classical", whose c comes
+                from Pearson's chi-square; or "aic".
+        """
+        comparison = self._compare(models, as_choice(criterion, "criterion", CRITERIA))
+        _warn_of(comparison.best)
+        return comparison
+
+    def plot(
+        self,
+        ax: "Axes | None" = None,
+        fit: DecayFit | None = None,
+        intermediate: "LaggedRate | None" = None,
+    ) -> "Axes":
+        """Draw the rate, its 95% band and the null rate. Points without an error are hollow.
+
+        Args:
+            ax: the axes to draw on.
+            fit: a fitted model to draw.
+            intermediate: an intermediate association rate to draw.
+        """
+        if not isinstance(fit, DecayFit | None) or not isinstance(intermediate, LaggedRate | None):
+            raise DataError("fit must be a fitted model, and intermediate a rate.")
+        return plots.plot_rate(self, ax, fit, intermediate)
+
+    def _parse(self, model: Any, start: Any = None, bounds: Any = None) -> Model:
+        if isinstance(model, DecayFit):
+            model = model._model if isinstance(model._model, CustomModel) else model._model.formula
+        if isinstance(model, Model):
+            return model
+        return parse_model(model, self.kind == "identification", self.standardized, start, bounds)
+
+    def _compare(self, models: Any, criterion: str) -> ModelComparison:
+        defaults = default_formulas(self.kind == "identification", self.standardized)
+        named: dict[str, Model] = {}
+        for model in map(self._parse, defaults if models is None else as_list(models)):
+            if model not in named.values():
+                name = model.formula
+                named[f"{name} ({len(named) + 1})" if name in named else name] = model
+        if not named:
+            raise DataError("models is empty. Leave it out to compare the usual ones.")
+        return compare(self, named, criterion, screen=models is None)
+
+    @cached_property
+    def _default_c(self) -> float:
+        return self._compare(None, "qaic").c
+
+    @cached_property
+    def _typical_inflation(self) -> float:
+        """The jackknife's variance over the binomial one, in a typical bin."""
+        rate = self.params
+        inflation = (self.bse**2 * self._potential / (rate * (1 - rate))).loc[np.isfinite]
+        # If no bin can tell, a whole group is taken to stay or part as one.
+        guess = np.fmax(self.mean_associates + 1, 1) ** 2
+        return float(max(inflation.median() if len(inflation) else guess, self._animals.weight))
 
     def _estimate_table(self, alpha: float) -> pd.DataFrame:
         estimates = pd.concat([self.params, self.bse, self.null, self.conf_int(alpha)], axis=1)
@@ -134,14 +230,10 @@ class LaggedRate(Estimates):
         with np.errstate(invalid="ignore"):
             return repeats / potential
 
-    @property
-    def _null_repeats(self) -> np.ndarray:
-        """By lag."""
+    def _null_repeats(self, counts: np.ndarray) -> np.ndarray:
         if self._given_null is not None:
-            return self._given_null * self._counts.potential
-        if self.kind == "association":
-            return self._counts.expected
-        return np.full(len(self._counts.lags), np.nan)
+            return self._given_null * counts[POTENTIAL]
+        return counts[EXPECTED] if self.kind == "association" else counts[POTENTIAL] * np.nan
 
     def _binned(self, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return (self._summing @ counts[REPEATS].T).T, (self._summing @ counts[POTENTIAL].T).T
@@ -183,6 +275,12 @@ class LaggedRate(Estimates):
             f"There are no standard errors or intervals: the jackknife needs {MIN_BLOCKS} blocks "
             f"of periods with data, and has {self.n_blocks}. Choose blocks with jackknife=."
         )
+
+
+def _warn_of(fit: DecayFit) -> DecayFit:
+    if problems := fit._problems():
+        warnings.warn(f"{fit.model}: {' '.join(problems)}", FitWarning, stacklevel=3)
+    return fit
 
 
 def _count_columns(repeats: np.ndarray, potential: np.ndarray) -> pd.DataFrame:

@@ -9,9 +9,10 @@ import xarray as xr
 from ..errors import DataError, DataWarning, NotEstimableError
 from ..inference.arguments import as_int, as_positive
 from ..study import PeriodRule, Sightings, period_blocks, sightings_of
+from .animals import Animals
 from .bins import group_lags
-from .counts import LagCounts, association_counts, identification_counts
-from .curve import NO_REPEATS, LaggedRate
+from .counts import NO_REPEATS, LagCounts, association_counts, identification_counts
+from .curve import LaggedRate
 from .intermediate import intermediate_counts
 from .keys import Keys, keys_of
 
@@ -64,7 +65,13 @@ def lagged_association_rate(
     _check(counts, longest, lacking + (" with one" if standardized else ""))
     grouping = group_lags(counts, bins, moving_average)
     return LaggedRate(
-        "association", standardized, keys.mean_associates, sightings.rule, counts, grouping, null
+        "association",
+        standardized,
+        Animals.of(sightings, blocks, keys),
+        sightings.rule,
+        counts,
+        grouping,
+        null,
     )
 
 
@@ -80,8 +87,16 @@ def intermediate_association_rate(
     """The chance that a pair is together between its first and last association.
 
     The lag is the time to the nearer of those two. A rate near 1 means constant companions; one
-    near the lagged rate means pairs that part and meet again. The arguments are those of
-    `lagged_association_rate`.
+    near the lagged rate means pairs that part and meet again.
+
+    Args:
+        study: a study with times.
+        standardized: divide by the number of associates at the time.
+        max_keys_per_group: count no more than so many keys from a group, by weights.
+        max_lag: the longest lag, in periods or as a length such as "90D".
+        bins: how lags are grouped, as in `lagged_association_rate`.
+        jackknife: the blocks left out in turn, as in `lagged_association_rate`.
+        moving_average: in place of bins, overlapping windows that each hold this much potential.
     """
     sightings, blocks, longest = _prepare(study, jackknife, max_lag)
     standardized, keys = _as_flag(standardized), _keys(sightings, max_keys_per_group)
@@ -89,7 +104,12 @@ def intermediate_association_rate(
     _check(counts, longest, "no key individual was seen between two meetings with an associate")
     grouping = group_lags(counts, bins, moving_average)
     return LaggedRate(
-        "intermediate", standardized, keys.mean_associates, sightings.rule, counts, grouping
+        "intermediate",
+        standardized,
+        Animals.of(sightings, blocks, keys),
+        sightings.rule,
+        counts,
+        grouping,
     )
 
 
@@ -103,14 +123,27 @@ def lagged_identification_rate(
     """The chance that an animal is the one picked at random from those seen a lag later.
 
     It is one over the population's size while nobody leaves, and falls as animals die or move
-    away. So it tells a bond that ended from an animal that left. The arguments are those of
-    `lagged_association_rate`.
+    away. So it tells a bond that ended from an animal that left.
+
+    Args:
+        study: a study with times.
+        max_lag: the longest lag, in periods or as a length such as "90D".
+        bins: how lags are grouped, as in `lagged_association_rate`.
+        jackknife: the blocks left out in turn, as in `lagged_association_rate`.
+        moving_average: in place of bins, overlapping windows that each hold this much potential.
     """
     sightings, blocks, longest = _prepare(study, jackknife, max_lag)
     counts = identification_counts(sightings, blocks, longest)
     _check(counts, longest, "the selected animals were not seen in two periods")
     grouping = group_lags(counts, bins, moving_average)
-    return LaggedRate("identification", False, np.nan, sightings.rule, counts, grouping)
+    return LaggedRate(
+        "identification",
+        False,
+        Animals.of(sightings, blocks, None),
+        sightings.rule,
+        counts,
+        grouping,
+    )
 
 
 def _prepare(
