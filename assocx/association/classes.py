@@ -50,7 +50,11 @@ class ClassMeans(Estimates):
     _one_meeting: float
 
     def conf_int(self, alpha: float = 0.05) -> pd.DataFrame:
-        """Limits that stay open above a mean of 0."""
+        """Limits that stay open above a mean of 0.
+
+        Args:
+            alpha: one minus the level.
+        """
         mean, variance = self.params.to_numpy(), self.bse.to_numpy() ** 2
         growth = np.fmax(ratio(variance, mean), self._one_meeting / self.n_pairs.to_numpy())
         top = np.inf

@@ -108,7 +108,11 @@ class SocialDifferentiation(Estimates):
         return pd.Series([np.ptp(S) / 2, for_mean**0.5, np.ptp(r) / 2], _PARAMETERS)
 
     def conf_int(self, alpha: float = 0.05) -> pd.DataFrame:
-        """Limits from blocks of periods, which allow for groups and for S's boundary at 0."""
+        """Limits from blocks of periods, which allow for groups and for S's boundary at 0.
+
+        Args:
+            alpha: one minus the level.
+        """
         analysis, fit = self._analysis, self._fit
         for_S, for_mean, for_r = self._variances
         df, (repeat, meeting) = analysis.variances.df, analysis.least_steps
@@ -156,7 +160,11 @@ class SocialDifferentiation(Estimates):
         return np.nan if counter is None else share_never_overlapped(counter)
 
     def with_method(self, method: str) -> "SocialDifferentiation":
-        """The same data by "moments" or "likelihood", without counting them again."""
+        """The same data by another method, without counting them again.
+
+        Args:
+            method: "moments" or "likelihood".
+        """
         method = as_choice(method, "method", METHODS)
         return type(self)(method, self.index, self.contemporaries, self.H, self._analysis)
 

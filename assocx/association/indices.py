@@ -15,7 +15,6 @@ from ..inference.jackknife import MIN_BLOCKS
 from ..inference.results import Estimates, Facts, label_limits
 from ..inference.seeds import Rng, spawn_seeds
 from ..study import Sightings, period_blocks, sightings_of
-from ..study.sightings import slots
 from .classes import ClassMeans, class_means
 from .formulas import INDEX_TITLES, binomial_se, index_name
 from .pairs import PairCounter, Pairs
@@ -64,7 +63,7 @@ class AssociationIndex(Estimates):
     def bse(self) -> xr.DataArray:
         """Standard errors: binomial, or for HWIG from a jackknife over blocks of periods."""
         se = self.params.values * 0
-        self._scatter(se, self._errors.se)
+        self._counter.scatter(se, self._together[0], self._errors.se)
         return self._labelled(se, "se")
 
     def conf_int(self, alpha: float = 0.05, method: str = "wilson") -> xr.DataArray:
@@ -81,7 +80,7 @@ class AssociationIndex(Estimates):
             rows, columns = self._sightings.rows, self._sightings.columns
             d = self._counts[1]
             limits[..., 1] += self._errors.upper_for_zero(rows[:, None], columns, d, alpha)
-        self._scatter(limits, self._limits(alpha, method))
+        self._counter.scatter(limits, self._together[0], self._limits(alpha, method))
         coords = {**self.params.coords, "bound": ["lower", "upper"]}
         return xr.DataArray(limits, coords, (*_AXES, "bound"), self.index)
 
@@ -152,7 +151,12 @@ class AssociationIndex(Estimates):
         return self._table(pairs, *(matrix.values[i, j] for matrix in matrices))
 
     def plot(self, ax: "Axes | None" = None, n: int = 20) -> "Axes":
-        """Draw the `n` pairs with the highest lower limits."""
+        """Draw the pairs with the highest lower limits.
+
+        Args:
+            ax: where to draw; by default a new figure.
+            n: the number of pairs.
+        """
         table = self._strongest(as_int(n, "n"), 0.05)
         table.index = table["individual"] + " – " + table["associate"]
         return plot_intervals(ax, table, f"Association index ({INDEX_TITLES[self.index]})")
@@ -194,15 +198,6 @@ class AssociationIndex(Estimates):
             pd.Index(sightings.ids[part], object) for part in (sightings.rows, sightings.columns)
         ]
         return xr.DataArray(values, dict(zip(_AXES, labels, strict=True)), _AXES, name)
-
-    def _scatter(self, matrix: np.ndarray, values: np.ndarray) -> None:
-        """Write the values of the pairs ever together into a matrix."""
-        sightings, pairs = self._sightings, self._together[0]
-        row = slots(sightings.rows, sightings.n_individuals)
-        column = slots(sightings.columns, sightings.n_individuals)
-        for i, j in [(row[pairs.a], column[pairs.b]), (row[pairs.b], column[pairs.a])]:
-            shown = (i >= 0) & (j >= 0)
-            matrix[i[shown], j[shown]] = values[shown]
 
     def _table(
         self, pairs: Pairs, values: np.ndarray, se: np.ndarray, limits: np.ndarray

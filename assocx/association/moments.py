@@ -68,7 +68,8 @@ def fit_moments(census: Census) -> Fit:
     scale = census.n_repeated / first**2
     index, square = moment_terms(x, d, census.excess)
     slope = 2 * scale * (square - index * second / first) / x * (d >= REPEATED)
-    slopes = np.array([slope, 1 / (d * census.n_pairs)])
+    # The last factor undoes the same bias in the residuals that these slopes will multiply.
+    slopes = np.array([slope, 1 / (d * census.n_pairs)]) * (index * d / x)
     mean = float((x / d).sum()) / census.n_pairs
     return Fit(scale * second - 1, mean, squared_cv(census, index), slopes)
 

@@ -1,8 +1,9 @@
 """From sightings to the counts behind every index, sparse or dense."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,12 +12,15 @@ from ..inference.tasks import batches, run_tasks
 from ..kernels import association as kernels
 from ..study import Sightings, require_matrix_fits
 from ..study.build import require_positions
-from ..study.sightings import offsets, run_starts
+from ..study.sightings import offsets, run_starts, slots
 from .formulas import denominator, excess_weight, ratio
 
 MAX_PAIRS = 200_000_000
 _STEPS_A_TASK = 8_000_000
-_CELLS_A_TASK = 65_000
+_CELLS_A_TASK = 250_000
+
+# The periods together, a seen, b seen and both seen: the arguments of `denominator`.
+Tallies = tuple[Any, Any, Any, Any]
 
 
 class Pairs(NamedTuple):
@@ -83,26 +87,36 @@ class PairCounter:
             counts = self._arguments(out, times_key[rows[part], None], times_key[columns])
             d[part] = denominator(self.index, *counts)
 
-        run_tasks(fill, batches(len(rows), 4 * _CELLS_A_TASK // self.sightings.n_individuals))
-        _, *itself = np.intersect1d(rows, columns, return_indices=True)
-        x[tuple(itself)] = d[tuple(itself)] = 0
+        run_tasks(fill, batches(len(rows), _CELLS_A_TASK // self.sightings.n_individuals))
+        itself = self._diagonal(rows)
+        x[itself] = d[itself] = 0
         return x, d
 
     def matrix(
         self, weights: np.ndarray | None = None, rows: np.ndarray | None = None
     ) -> np.ndarray:
         """The dense index (HWIG too), NaN for an animal with itself and where `d` is 0."""
-        rows = self._rows(rows)
-        columns = self.sightings.columns
-        values = np.empty((len(rows), len(columns)))
-        for batch in batches(len(rows), 64 * _CELLS_A_TASK // len(columns)):
-            part = slice(batch.start, batch.stop)
-            values[part] = ratio(*self.counts(weights, rows[part]))
-        if self.index == "hwig":
-            scale = self.gregariousness_scale(weights)
-            values *= scale[rows, None]
-            values *= scale[columns]
-        return values
+        rows, columns = self._rows(rows), self.sightings.columns
+        matrix = np.zeros((len(rows), len(columns)))
+        readiness = self.readiness(weights)
+        if self.index == "square_root" and self.sightings.focal:
+            matrix[self.counts(weights, rows)[1] == 0] = np.nan
+        elif not (readiness > 0).all():
+            matrix[np.ix_(readiness[rows] == 0, readiness[columns] == 0)] = np.nan
+            matrix[np.isnan(readiness[rows])] = matrix[:, np.isnan(readiness[columns])] = np.nan
+        matrix[self._diagonal(rows)] = np.nan
+        self.scatter(matrix, *self.values(weights), rows)
+        return matrix
+
+    def scatter(
+        self, matrix: np.ndarray, pairs: Pairs, values: np.ndarray, rows: np.ndarray | None = None
+    ) -> None:
+        """Write the values of some pairs into a matrix of rows by columns."""
+        n = self.sightings.n_individuals
+        row, column = slots(self._rows(rows), n), slots(self.sightings.columns, n)
+        for i, j in [(row[pairs.a], column[pairs.b]), (row[pairs.b], column[pairs.a])]:
+            shown = (i >= 0) & (j >= 0)
+            matrix[i[shown], j[shown]] = values[shown]
 
     def of_pairs(
         self, a: np.ndarray, b: np.ndarray, block: np.ndarray | None = None
@@ -115,31 +129,29 @@ class PairCounter:
         d = denominator(self.index, x, n_a, n_b, both)
         return (x[:, 0], d[:, 0]) if block is None else (x, d)
 
-    def tallies(
-        self, a: np.ndarray, b: np.ndarray, block: np.ndarray | None = None
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    def tallies(self, a: np.ndarray, b: np.ndarray, block: np.ndarray | None = None) -> Tallies:
         """The periods together, a seen, b seen and both seen, each as (pair, block)."""
-        sightings = self.sightings
-        block = np.zeros(sightings.n_periods, np.int32) if block is None else block
-        for animals in (a, b):
-            require_positions(animals, sightings.n_individuals, "selection of animals")
-        if len(a) != len(b) or len(block) != sightings.n_periods or block.min() < 0:
-            raise DataError("Give two animals for each pair, and a block for each period.")
-        n_blocks = int(block.max()) + 1
-        out = np.zeros((4, len(a), n_blocks))
-        kernels.tally_by_block(
-            self._layout,
-            a.astype(np.int32),
-            b.astype(np.int32),
-            block.astype(np.int32),
-            np.full(sightings.n_periods, -1, np.int32),
-            np.full(sightings.n_groups, -1, np.int32),
-            out,
-        )
-        times_key = self._times_key_by_block(block)
-        out[kernels.EXTRA_A] += times_key[a]
-        out[kernels.EXTRA_B] += times_key[b]
-        return out[kernels.TOGETHER], out[kernels.EXTRA_A], out[kernels.EXTRA_B], out[kernels.BOTH]
+        return self.tally_by(block)(a, b)
+
+    def tally_by(self, block: np.ndarray | None) -> Callable[[np.ndarray, np.ndarray], Tallies]:
+        """`tallies` as a function of the pairs, for many calls with the same blocks."""
+        sightings, presence, layout = self.sightings, self.sightings.presence, self._layout
+        block = np.zeros(sightings.n_periods, np.int32) if block is None else block.astype(np.int32)
+        if len(block) != sightings.n_periods or block.min() < 0:
+            raise DataError("Give a block for each period.")
+        n, n_blocks = sightings.n_individuals, int(block.max()) + 1
+        slot = presence.individual.astype(np.int64) * n_blocks + block[presence.period]
+        times_key = np.bincount(slot, presence.key, n * n_blocks).reshape(n, n_blocks)
+
+        def tally(a: np.ndarray, b: np.ndarray) -> Tallies:
+            pairs = np.array([a, b])
+            require_positions(pairs.ravel(), n, "selection of animals")
+            out = np.zeros((4, len(a), n_blocks))
+            marks = (np.full(n, -1, np.int32) for n in (sightings.n_periods, sightings.n_groups))
+            kernels.tally_by_block(layout, *pairs.astype(np.int32), block, *marks, out)
+            return self._arguments(out, times_key[a], times_key[b])
+
+        return tally
 
     def times_key(self, weights: np.ndarray | None = None) -> np.ndarray:
         """By animal, the periods in which it was key: without focal data, those it was seen in."""
@@ -267,15 +279,11 @@ class PairCounter:
             raise DataError("Give one weight, 0 or more, for each period.")
         return weights
 
-    def _arguments(self, tally: np.ndarray, key_a: np.ndarray, key_b: np.ndarray) -> tuple:
-        """x, n_a, n_b and both, from a kernel's tallies."""
+    def _arguments(self, tally: np.ndarray, key_a: np.ndarray, key_b: np.ndarray) -> Tallies:
         if self.sightings.focal:
             key_a, key_b = key_a + tally[kernels.EXTRA_A], key_b + tally[kernels.EXTRA_B]
         both = tally[kernels.BOTH] if len(tally) > 1 else None
         return tally[kernels.TOGETHER], key_a, key_b, both
 
-    def _times_key_by_block(self, block: np.ndarray) -> np.ndarray:
-        presence, n_blocks = self.sightings.presence, int(block.max()) + 1
-        slot = presence.individual.astype(np.int64) * n_blocks + block[presence.period]
-        size = self.sightings.n_individuals * n_blocks
-        return np.bincount(slot, presence.key, size).reshape(-1, n_blocks)
+    def _diagonal(self, rows: np.ndarray) -> tuple[np.ndarray, ...]:
+        return np.intersect1d(rows, self.sightings.columns, return_indices=True)[1:]

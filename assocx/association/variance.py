@@ -18,7 +18,7 @@ from ..inference.tasks import batches, iter_tasks
 from .census import Census
 from .formulas import denominator, ratio
 from .moments import Fit, moment_sums, moment_terms
-from .pairs import PairCounter, Pairs
+from .pairs import PairCounter, Pairs, Tallies
 
 _CELLS_A_TASK = 100_000
 
@@ -48,12 +48,12 @@ def block_variances(
     slopes = np.concatenate([fit.slopes for fit in fits])
     # The slopes of S come from the same few periods as the residuals, which shrinks both.
     slopes[::2] *= np.sqrt(np.maximum(pairs.d - 1, 1) / np.maximum(pairs.d - 2, 1))
-    curvature = _curvature(census)
+    curvature, tally = _curvature(census), counter.tally_by(block)
 
     def summed(batch: range) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         part = slice(batch.start, batch.stop)
         some = pairs.where(part)
-        x, d = _split_counts(counter, some, block)
+        x, d = _split_counts(counter.index, some, tally(some.a, some.b))
         elsewhere = 1 - d / some.d[:, None]
         spread_out = (some.d >= 3) & (elsewhere.min(axis=1) > 1e-9)
         residual = x - (some.x / some.d)[:, None] * d
@@ -96,13 +96,11 @@ def _counted_once(jackknife: np.ndarray, quadratic: float) -> np.ndarray:
     return jackknife.reshape(-1, 2) * [1 - twice_counted, 1]
 
 
-def _split_counts(
-    counter: PairCounter, pairs: Pairs, block: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def _split_counts(index: str, pairs: Pairs, tallies: Tallies) -> tuple[np.ndarray, np.ndarray]:
     """`x` and `d` by block, so that each adds up to the pair's own."""
-    x, n_a, n_b, both = counter.tallies(pairs.a, pairs.b, block)
-    if counter.index != "square_root":
-        return x, denominator(counter.index, x, n_a, n_b, both)
+    x, n_a, n_b, both = tallies
+    if index != "square_root":
+        return x, denominator(index, x, n_a, n_b, both)
     shares = n_a / n_a.sum(axis=1, keepdims=True) + n_b / n_b.sum(axis=1, keepdims=True)
     return x, pairs.d[:, None] * shares / 2
 

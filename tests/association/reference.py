@@ -4,6 +4,10 @@ import itertools
 import math
 
 import numpy as np
+from hypothesis import assume
+from hypothesis import strategies as st
+
+from tests.support import small_groups, study_of
 
 INDICES = ["simple_ratio", "half_weight", "twice_weight", "square_root"]
 
@@ -48,3 +52,16 @@ def study_pairs(groups, rows, columns, contemporaries=False):
         if (a in rows and b in columns) or (b in rows and a in columns)
         if not contemporaries or (min(times[a]) <= max(times[b]) and min(times[b]) <= max(times[a]))
     ]
+
+
+@st.composite
+def selections(draw, focal=None):
+    """A study after `.sel`, the groups of its periods, and its rows and columns."""
+    groups = draw(small_groups(focal=draw(st.booleans()) if focal is None else focal, most=25))
+    study = study_of(groups)
+    ids = list(study["individual"].values)
+    some = st.one_of(st.just(ids), st.lists(st.sampled_from(ids), min_size=1, unique=True))
+    rows, columns, last = draw(some), draw(some), draw(st.integers(6, 12))
+    groups = [group for group in groups if group[0] <= last]
+    assume(any({*rows, *columns} & set(group[1]) for group in groups))
+    return study.sel(individual=rows, associate=columns, period=slice(last)), groups, rows, columns

@@ -20,6 +20,7 @@ def test_weighted_counts_match_the_definitions(index, groups, weight):
     weights = np.array(weight)[sightings.step]
     x, d = count_matrices(groups, ids, ids, index, weight.__getitem__)
     np.testing.assert_allclose(counter.counts(weights), [x, d])
+    np.testing.assert_allclose(counter.matrix(weights), x / np.where(d > 0, d, np.nan))
     together = counter.together(weights)
     assert sorted(zip(together.a, together.b, strict=True)) == list(
         zip(*np.nonzero(np.triu(x)), strict=True)
@@ -46,11 +47,11 @@ def test_counts_do_not_depend_on_how_work_is_split(monkeypatch):
     groups = [(t // 4, list(rng.choice(list("abcdefghijkl"), 4, False))) for t in range(80)]
     sightings = sightings_of(study_of(groups))
     whole = PairCounter(sightings)
-    together, matrix = whole.together(), whole.matrix()
+    together, counts = whole.together(), whole.counts()
     monkeypatch.setattr(pairs, "_STEPS_A_TASK", 50)
     monkeypatch.setattr(pairs, "_CELLS_A_TASK", 1)
     np.testing.assert_array_equal(PairCounter(sightings).together(), together)
-    np.testing.assert_array_equal(PairCounter(sightings).matrix(), matrix)
+    np.testing.assert_array_equal(PairCounter(sightings).counts(), counts)
 
 
 def test_bad_positions_and_weights_never_reach_a_kernel(monkeypatch):
