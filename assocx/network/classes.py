@@ -12,15 +12,18 @@ from scipy import sparse
 from ..association.formulas import ratio
 from ..errors import NotEstimableError, counted
 from ..inference.results import Facts, Results
-from ..inference.seeds import Rng
+from ..inference.seeds import Rng, as_generator, spawn_seeds
+from ..inference.tasks import iter_tasks
+from ..permutation.design import design_of
 from .attributes import attribute_of, classes_of
-from .graph import network_of, strength_of
+from .graph import Network, network_of, strength_of
 from .relabelling import as_alternative, plot_null, pvalue_of, relabelling_test
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_CLASSES_SHOWN = 8
+_SIGHTINGS_IN_ALL_DRAWS = 1_000_000
 _LANES = 64  # relabellings that one pass over the ties serves
 
 
@@ -32,31 +35,32 @@ class _Classes:
     ties: sparse.csr_array
     missing: sparse.csr_array
     never_key: np.ndarray
-
-    @cached_property
-    def strength(self) -> np.ndarray:
-        return strength_of(self.ties)
+    chance: sparse.csr_array | None  # the ties of permuted sightings
 
     @cached_property
     def n_pairs(self) -> int:
         hidden = int(self.never_key.sum())
         return _pairs(len(self.codes)) - _pairs(hidden) - self.missing.nnz
 
-    def means(self, orders: np.ndarray) -> np.ndarray:
-        """For each relabelling: the mean within classes, that between, and the assortativity."""
+    def statistics(self, orders: np.ndarray) -> np.ndarray:
+        """For each relabelling: the means within and between classes, and two assortativities.
+
+        The first is that of the ties, and the second that of `chance`.
+        """
         labels = self.codes[orders]
         hidden = [_pairs(np.bincount(row[self.never_key])).sum() for row in labels]
         n_within = _pairs(np.bincount(self.codes)).sum() - _within(self.missing, labels) - hidden
-        within, total = _within(self.ties, labels), self.ties.sum()
-        ends = np.array([(np.bincount(row, self.strength) ** 2).sum() for row in labels])
-        by_chance = ratio(ends, 4 * total**2) if self.ties.data.min() >= 0 else np.nan
-        possible = np.where(by_chance < 1 - 1e-12, 1 - by_chance, np.nan)
         n_between = self.n_pairs - n_within
+        within = _within(self.ties, labels)
+        expected = np.zeros(len(labels))
+        if self.chance is not None:
+            expected = _assortativity(self.chance, labels, _within(self.chance, labels))
         return np.column_stack(
             [
                 within / np.where(n_within, n_within, np.nan),
-                (total - within) / np.where(n_between, n_between, np.nan),
-                (ratio(within, total) - by_chance) / possible,
+                (self.ties.sum() - within) / np.where(n_between, n_between, np.nan),
+                _assortativity(self.ties, labels, within),
+                expected,
             ]
         )
 
@@ -77,12 +81,15 @@ class ClassTestResults(Results):
     Attributes:
         within: the mean index of pairs of the same class.
         between: that of other pairs.
-        statistic: `within` less `between`.
-        pvalue: its p-value, from shuffling the classes among the animals.
-        assortativity: from 0, if ties fall within classes as often as each class's gregariousness
+        difference_pvalue: of `within` less `between`, from shuffling the classes among the
+            animals. Classes that differ in gregariousness or detection can make it small.
+        assortativity: from 0, if ties fall within classes as often as each class's strength
             implies, to 1 if all do. It is negative if fewer do.
-        assortativity_pvalue: its p-value. Unlike `pvalue`, it is little moved by one class
-            being more gregarious, or more often identified, than another.
+        expected_assortativity: that in permuted sightings, which comes only from who was seen
+            when; 0 if there are none to permute.
+        statistic: `assortativity` less `expected_assortativity`.
+        pvalue: its p-value, from shuffling the classes among the animals.
+        scheme: how the sightings were permuted, if they were.
         null: both statistics in each permutation.
         sizes: the number of animals in each class.
     """
@@ -93,7 +100,9 @@ class ClassTestResults(Results):
     statistic: float
     pvalue: float
     assortativity: float
-    assortativity_pvalue: float
+    expected_assortativity: float
+    difference_pvalue: float
+    scheme: str | None
     null: pd.DataFrame
     sizes: pd.Series
     alternative: str
@@ -108,15 +117,15 @@ class ClassTestResults(Results):
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(
             {
-                "statistic": [self.statistic, self.assortativity],
-                "pvalue": [self.pvalue, self.assortativity_pvalue],
+                "statistic": [self.statistic, self.within - self.between],
+                "pvalue": [self.pvalue, self.difference_pvalue],
             },
             index=self.null.columns,
         )
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        label = "Mean index within classes less that between"
-        return plot_null(ax, self.statistic, self.null["difference"].to_numpy(), label)
+        label = "Assortativity beyond that expected"
+        return plot_null(ax, self.statistic, self.null["excess_assortativity"].to_numpy(), label)
 
     def _title(self) -> str:
         return "Association within and between classes"
@@ -128,6 +137,8 @@ class ClassTestResults(Results):
             "Classes": len(self.sizes),
             "Mean within": self.within,
             "Mean between": self.between,
+            "Assortativity": self.assortativity,
+            "Expected assortativity": self.expected_assortativity,
             "Permutations": len(self.null),
             "Alternative": self.alternative,
         }
@@ -137,9 +148,13 @@ class ClassTestResults(Results):
 
     def _notes(self) -> list[str]:
         notes = [
-            "The difference also arises if a large class is the more gregarious; assortativity "
-            "allows for that. Classes that share a place or a time associate more without any "
-            "preference."
+            "The plain difference also arises if one class is more gregarious or more often "
+            "identified. Assortativity allows for the first, "
+            + (
+                "and its expected value for the second and for who was present when."
+                if self.scheme
+                else "but without sightings to permute nothing allows for the second."
+            )
         ]
         if self.n_unknown:
             notes.append(f"Left out, of unknown class: {counted(self.n_unknown, 'animal')}.")
@@ -152,6 +167,8 @@ def class_test(
     *,
     n_permutations: int = 999,
     alternative: str = "two-sided",
+    scheme: str = "auto",
+    strata: Any = None,
     rng: Rng = None,
     executor: Executor | None = None,
 ) -> ClassTestResults:
@@ -162,11 +179,14 @@ def class_test(
         attribute: the name of an attribute, such as "sex", or classes labelled with ids.
         n_permutations: how many times to shuffle the classes among the animals.
         alternative: "two-sided", "greater" (more within classes) or "less".
+        scheme: how to permute the sightings for the expected assortativity, as in
+            `preference_test`.
+        strata: as in `preference_test`, such as the place of each group.
         rng: a seed or generator.
         executor: where to run the permutations; by default on threads.
     """
     alternative = as_alternative(alternative)
-    network = network_of(index, signed=True)
+    network, generator = network_of(index, signed=True), as_generator(rng)
     values = attribute_of(network.attributes, attribute)
     known = values.notna().to_numpy()
     n_unknown = int((~known).sum())
@@ -183,32 +203,67 @@ def class_test(
     ties, missing = (matrix[known][:, known] for matrix in (network.ties, missing))
     if ties.nnz == 0:
         raise NotEstimableError(f"No two animals of known {values.name} were seen together.")
-    classes = _Classes(codes.astype(np.int32), ties, missing, network.never_key[known])
-    work = (ties.nnz + missing.nnz) / 16 + 10 * len(codes)
+    chance, used_scheme = _chance_ties(network, scheme, strata, generator)
+    chance = None if chance is None else chance[known][:, known]
+    chance = chance if chance is not None and chance.nnz else None
+    classes = _Classes(codes.astype(np.int32), ties, missing, network.never_key[known], chance)
+    work = (2 * ties.nnz + missing.nnz) / 32 + 20 * len(codes)
     observed, null = relabelling_test(
-        classes.means, len(codes), n_permutations, work, rng, executor
+        classes.statistics, len(codes), n_permutations, work, generator, executor
     )
-    within, between, assortativity = observed.tolist()
+    within, between, assortativity, expected = observed.tolist()
     if np.isnan(within - between):
         raise NotEstimableError(
             f"No pair {'within a class' if np.isnan(within) else 'between classes'} has an index."
         )
-    null = np.column_stack([null[:, 0] - null[:, 1], null[:, 2]])
-    pvalues = pvalue_of([within - between, assortativity], null, alternative)
+    null = np.column_stack([null[:, 2] - null[:, 3], null[:, 0] - null[:, 1]])
+    pvalues = pvalue_of([assortativity - expected, within - between], null, alternative)
     return ClassTestResults(
         attribute=str(values.name),
         within=within,
         between=between,
-        statistic=within - between,
+        statistic=assortativity - expected,
         pvalue=float(pvalues[0]),
         assortativity=assortativity,
-        assortativity_pvalue=float(pvalues[1]),
-        null=pd.DataFrame(null, columns=["difference", "assortativity"]),
+        expected_assortativity=expected,
+        difference_pvalue=float(pvalues[1]),
+        scheme=used_scheme,
+        null=pd.DataFrame(null, columns=["excess_assortativity", "difference"]),
         sizes=pd.Series(np.bincount(codes), names, name="animals"),
         alternative=alternative,
         n_unknown=n_unknown,
         _classes=classes,
     )
+
+
+def _chance_ties(
+    network: Network, scheme: str, strata: Any, rng: np.random.Generator
+) -> tuple[sparse.csr_array | None, str | None]:
+    """The summed ties of a few permuted studies. Fewer add noise, but leave the test valid."""
+    source = network.source
+    if source is None:
+        return None, None
+    design = design_of(source.study, scheme, strata)
+    try:
+        model = design.classical_model(rng)
+    except NotEstimableError:
+        return None, None
+    size = max(len(model.observed.group), network.ties.nnz)
+    seeds = spawn_seeds(rng, int(np.clip(_SIGHTINGS_IN_ALL_DRAWS // size, 1, 20)))
+    draws = iter_tasks(lambda seed: source.recounted(model.sightings(seed)).ties(), seeds)
+    return sum(draws, sparse.csr_array(network.ties.shape)), model.scheme
+
+
+def _assortativity(ties: sparse.csr_array, labels: np.ndarray, within: np.ndarray) -> np.ndarray:
+    """Newman's coefficient; with negative values, as of affiliation, a share of their size."""
+    total, size = ties.sum(), np.abs(ties.data).sum()
+    strength = strength_of(ties)
+    if ties.data.min() < 0:
+        shares = np.bincount(labels[0]) / len(strength)
+        own = np.array([shares[row] @ strength for row in labels])
+        return (within - own + total * shares @ shares) / size / (1 - shares @ shares)
+    by_chance = np.array([(np.bincount(row, strength) ** 2).sum() for row in labels]) / 4 / total**2
+    return (within / total - by_chance) / np.where(by_chance < 1 - 1e-12, 1 - by_chance, np.nan)
 
 
 def _pairs(n: Any) -> Any:

@@ -10,13 +10,12 @@ import pandas as pd
 from ..errors import NotEstimableError, counted
 from ..inference.arguments import as_int, as_positive
 from ..inference.results import Facts, Results
-from ..inference.seeds import Rng, as_generator, spawn_seeds
+from ..inference.seeds import Rng, spawn_seeds
 from ..permutation.design import Design, design_of, spacing_argument
 from .drawing import plot_network
 from .graph import Network, network_of
-from .null import required_spacing
 from .partitions import Modularity, Splits, held_out_pvalue, split_halves
-from .resampling import blocks_of
+from .resampling import typical_stay
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -50,29 +49,24 @@ class Communities(Results):
     _seeds: list[np.random.SeedSequence]
 
     @cached_property
-    def _test(self) -> tuple[float, int | None, str]:
-        """The p-value and the spacing, or the reason why there is none."""
-        rng, spacing = as_generator(self._seeds[0]), self._spacing
+    def _test(self) -> tuple[float, str]:
+        """The p-value, or the reason why there is none."""
         try:
             source = self._network.require_source("A test")
             assert self._design is not None
-            spacing = required_spacing(self._design, spacing, rng)
-            settings = (self._design, spacing, self.n_permutations, rng)
-            return held_out_pvalue(source, self._modularity, *settings), spacing, ""
+            settings = (self._design, self._spacing, self.n_permutations, self._seeds[0])
+            return held_out_pvalue(source, self._modularity, *settings), ""
         except NotEstimableError as error:
-            return np.nan, spacing, str(error)
+            return np.nan, str(error)
 
     @cached_property
     def _splits(self) -> Splits:
         source = self._network.source
         if source is None:
             return Splits(np.full(len(self.membership), np.nan), np.nan)
-        assert self._design is not None
-        spacing = None if self._design.pooled or not self._design.timed else self._test[1]
-        blocks = blocks_of(source, "auto", 200, spacing)
         labels = self.membership.fillna(0).to_numpy(int) - 1
         seeds = spawn_seeds(self._seeds[1], self.n_splits)
-        return split_halves(source, self._modularity, labels, blocks.of_period, seeds)
+        return split_halves(source, self._modularity, labels, seeds)
 
     @cached_property
     def pvalue(self) -> float:
@@ -114,7 +108,7 @@ class Communities(Results):
         if self.n_communities < 2:
             return "No division into communities is better than none."
         if np.isnan(self.pvalue):
-            return f"These communities could not be tested, and may be noise. {self._test[2]}"
+            return f"These communities could not be tested, and may be noise. {self._test[1]}"
         if not self.supported:
             return (
                 "There is no evidence of communities: those found in some periods did not predict "
@@ -123,6 +117,9 @@ class Communities(Results):
             )
         firm, n = int(self.firm.sum()), len(self.firm)
         doubt = " So there is structure, but this division of it is uncertain." * (firm < n / 2)
+        sightings = self._network.require_source("A test").counter.sightings
+        if 2 * typical_stay(sightings, sightings.step) <= np.ptp(sightings.step):
+            doubt += " Animals came and went, so some communities may be successive cohorts."
         return (
             f"Communities found in some periods predict companions in others "
             f"(p = {self.pvalue:.2g}), and {firm:,} of {n:,} animals belong firmly to one.{doubt}"

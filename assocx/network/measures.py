@@ -16,12 +16,13 @@ from ..inference.jackknife import MIN_BLOCKS, critical_value, jackknife_se
 from ..inference.results import Estimates, Facts, label_limits
 from ..inference.seeds import Rng
 from ..inference.tasks import run_tasks
+from ..study import period_blocks
 from .attributes import attribute_of, classes_of
 from .centrality import MEASURES, Centralities, class_means
 from .graph import Network, network_of, summed_over_associates
 from .intervals import plot_intervals
 from .null import MeasureTest, against_null
-from .resampling import Blocks, blocks_of
+from .resampling import BLOCKS, serial_inflation, stretches_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -31,7 +32,6 @@ WITH_INTERVALS = ("strength", "eigenvector", "reach", "affinity", "group_size")
 _CORRECTED = ("eigenvector", "reach", "affinity")
 _DEFAULT = ("strength", "degree", "eigenvector", "reach", "affinity", "clustering", "group_size")
 _MOST_TRIANGLE_STEPS = 5e7
-_MANY_TIES = 500_000
 _LEAST_BLOCKS_SEEN = 5
 # The two largest eigenvalues must differ by so many standard errors.
 _CLEAR_GAP = 5.0
@@ -55,21 +55,15 @@ class NetworkMeasures(Estimates):
     params: pd.DataFrame
     _network: Network
     _by: pd.Series | None
-    _given_blocks: Any
+    _block: np.ndarray | None  # by period
     _remarks: tuple[str, ...]
 
     @cached_property
-    def _blocks(self) -> Blocks | None:
-        source, most = self._network.source, 10 if self._network.ties.nnz > _MANY_TIES else 20
-        blocks = source and blocks_of(source, self._given_blocks, most)
-        return blocks if blocks and blocks.count >= MIN_BLOCKS else None
-
-    @cached_property
     def _jackknife(self) -> _Jackknife:
-        if self._blocks is None:
+        if self._block is None:
             empty = np.full((1, *self.params.T.shape), np.nan)
             return _Jackknife(empty, np.zeros(len(self.params), int), False)
-        return _leave_blocks_out(self._network, self.params, self._blocks)
+        return _leave_blocks_out(self._network, self.params, self._block)
 
     @cached_property
     def bse(self) -> pd.DataFrame:  # type: ignore[override]
@@ -148,17 +142,20 @@ class NetworkMeasures(Estimates):
     def _inference(self, alpha: float, codes: np.ndarray | None = None) -> np.ndarray:
         """Estimates, errors, and lower and upper limits, each by measure and animal or class."""
         estimate = self.params.to_numpy().T
-        replicates, seen, stable = self._jackknife
+        replicates, seen, _ = self._jackknife
         replicates = np.where(np.isnan(estimate), np.nan, replicates)
+        inflation = [[serial_inflation(values)] for values in replicates.swapaxes(0, 1)]
         if codes is not None:
             estimate, replicates = class_means(estimate, codes), class_means(replicates, codes)
             seen = np.minimum(len(replicates), np.bincount(codes[codes >= 0], seen[codes >= 0]))
-        error = jackknife_se(replicates)
+        error = jackknife_se(replicates) * np.sqrt(inflation)
         error[(seen < MIN_BLOCKS) | (error <= 1e-12 * np.abs(estimate))] = np.nan
         names = self.params.columns
         bias = (len(replicates) - 1) * (replicates.mean(axis=0) - estimate)
         centre = estimate - np.where(names.isin(_CORRECTED)[:, None], bias, 0)
-        holds = names.isin(WITH_INTERVALS) & (stable | (names != "eigenvector"))
+        holds = names.isin(WITH_INTERVALS)
+        if codes is not None:  # the vector's fixed length leaves its means little but bias
+            holds &= names != "eigenvector"
         holds = holds[:, None] & (seen >= _LEAST_BLOCKS_SEEN) & (centre > 0)
         # The measures are positive, and their errors grow with them.
         margin = critical_value(alpha, np.maximum(seen - 1, 1)) * ratio(error, estimate)
@@ -180,7 +177,7 @@ class NetworkMeasures(Estimates):
             "Animals": len(self.params),
             "Ties": self._network.ties.nnz,
             "Separate parts": int(self._network.components.max()) + 1,
-            "Blocks of periods": self._blocks and self._blocks.count,
+            "Blocks of periods": None if self._block is None else int(self._block.max()) + 1,
         }
 
     def _tables(self, alpha: float) -> list[pd.DataFrame]:
@@ -196,7 +193,7 @@ class NetworkMeasures(Estimates):
     def notes(self) -> list[str]:
         """What a reader of these measures must not miss."""
         notes = [*self._remarks, *self._network.notes()]
-        if self._blocks is None:
+        if self._block is None:
             return [*notes, "There are no errors: they need sightings, in at least three periods."]
         names = self.params.columns
         if not names.isin(WITH_INTERVALS).all():
@@ -216,7 +213,12 @@ class NetworkMeasures(Estimates):
                 f"No intervals for {counted(rare, 'animal')} seen in fewer than "
                 f"{_LEAST_BLOCKS_SEEN} blocks of periods."
             )
-        return notes + ([self._blocks.note] if self._blocks.note else [])
+        if names.isin(_CORRECTED).any():
+            notes.append(
+                "Sampling noise biases reach, affinity and eigenvector centrality. Their intervals "
+                "correct for that, and in sparse data need not hold the estimate."
+            )
+        return notes
 
 
 def network_measures(
@@ -235,7 +237,7 @@ def network_measures(
     """
     network = network_of(index)
     values = Centralities(network.ties, network.source)
-    names, remarks = chosen_measures(network, values, measures)
+    names, remarks = _chosen(network, values, measures)
     table = values.table(names)
     if network.never_key.sum() > 1:
         table[:, network.never_key] = np.nan
@@ -248,16 +250,23 @@ def network_measures(
                 "The network is in separate parts, and eigenvector centrality is 0 outside the "
                 "dominant one. To compare animals elsewhere, analyse their part alone."
             )
-    if network.source is not None and not (isinstance(blocks, str) and blocks == "auto"):
-        blocks_of(network.source, blocks, 20)  # so that a mistake shows now
     params = pd.DataFrame(table.T, network.ids, pd.Index(names, dtype=object, name="measure"))
     classes = None if by is None else attribute_of(network.attributes, by)
-    return NetworkMeasures(params, network, classes, blocks, tuple(remarks))
+    return NetworkMeasures(params, network, classes, _blocks_of(network, blocks), tuple(remarks))
 
 
-def chosen_measures(
-    network: Network, values: Centralities, measures: Any
-) -> tuple[list[str], list[str]]:
+def _blocks_of(network: Network, given: Any) -> np.ndarray | None:
+    if network.source is None:
+        return None
+    sightings = network.source.counter.sightings
+    if given is None or (isinstance(given, str) and given == "auto"):
+        block = stretches_of(sightings) % BLOCKS
+    else:
+        block = period_blocks(network.source.study, sightings, given)
+    return block if block.max() + 1 >= MIN_BLOCKS else None
+
+
+def _chosen(network: Network, values: Centralities, measures: Any) -> tuple[list[str], list[str]]:
     """The names of the measures to compute, and a remark if one was dropped."""
     source = network.source
     has_groups = source is not None and source.counter.sightings.has_groups
@@ -278,7 +287,8 @@ def chosen_measures(
     return names, ["Clustering is slow in so large a network, and is computed only if asked for."]
 
 
-def _leave_blocks_out(network: Network, params: pd.DataFrame, blocks: Blocks) -> _Jackknife:
+def _leave_blocks_out(network: Network, params: pd.DataFrame, block: np.ndarray) -> _Jackknife:
+    n_blocks = int(block.max()) + 1
     source = network.require_source("An error")
     names: Sequence[str] = list(params)
     spectrum = None
@@ -286,8 +296,8 @@ def _leave_blocks_out(network: Network, params: pd.DataFrame, blocks: Blocks) ->
         spectrum = Centralities(network.ties).spectrum(2, 1e-2)
     near = None if spectrum is None else np.abs(spectrum.vectors[0])
 
-    def without(block: int) -> tuple[np.ndarray, np.ndarray]:
-        weights = (blocks.of_period != block).astype(float)
+    def without(left_out: int) -> tuple[np.ndarray, np.ndarray]:
+        weights = (block != left_out).astype(float)
         ties = source.ties(weights)
         table = Centralities(ties, source, weights, near).table(names)
         if spectrum is None:
@@ -297,7 +307,7 @@ def _leave_blocks_out(network: Network, params: pd.DataFrame, blocks: Blocks) ->
         on_first, on_second = (summed_over_associates(ties, v) for v in spectrum.vectors)
         return table, np.array([first @ on_first - second @ on_second, 2 * second @ on_first])
 
-    tables, noise = zip(*run_tasks(without, range(blocks.count), label="Errors"), strict=True)
+    tables, noise = zip(*run_tasks(without, range(n_blocks), label="Errors"), strict=True)
     replicates = np.array(tables)
     stable = spectrum is not None and bool(
         -np.diff(spectrum.values)[0] > _CLEAR_GAP * np.linalg.norm(jackknife_se(noise))
@@ -305,6 +315,6 @@ def _leave_blocks_out(network: Network, params: pd.DataFrame, blocks: Blocks) ->
     if not stable:
         replicates[:, params.columns == "eigenvector"] = np.nan
     presence = source.counter.sightings.presence
-    seen = np.zeros((len(presence.start) - 1, blocks.count), bool)
-    seen[presence.individual[presence.key], blocks.of_period[presence.period[presence.key]]] = True
+    seen = np.zeros((len(presence.start) - 1, n_blocks), bool)
+    seen[presence.individual[presence.key], block[presence.period[presence.key]]] = True
     return _Jackknife(replicates, seen.sum(axis=1)[source.animals], stable)

@@ -15,8 +15,10 @@ from ..inference.tasks import batches, run_tasks
 from ..permutation.design import Design, NullModel
 from ..permutation.reshape import kept_sightings
 from ..study import Sightings
+from ..study.sightings import renumber_runs
 from .graph import Source, both_ways, strength_of
-from .resampling import stretches_of, window_steps
+from .null import required_spacing
+from .resampling import BLOCKS, stretches_of, typical_stay
 
 _TIES_IN_ALL_TRIALS = 400_000
 _MOST_TEST_SIGHTINGS = 20_000
@@ -46,7 +48,7 @@ class Modularity(NamedTuple):
         ends = np.bincount(np.append(first, second), np.tile(weight, 2)) / (2 * weight.sum())
         return float(weight[first == second].sum() / weight.sum() - self.resolution * ends @ ends)
 
-    def best(self, ties: sparse.csr_array, seed: Any, most_trials: int = 2) -> np.ndarray:
+    def best(self, ties: sparse.csr_array, seed: Any, most_trials: int = 1) -> np.ndarray:
         from graspologic_native import leiden_csr
 
         n = ties.shape[0]
@@ -62,7 +64,7 @@ class Modularity(NamedTuple):
             whole.data / whole.data.mean(),
             n,
             resolution=self.resolution,
-            iterations=int(np.clip(effort, 1, 3)),
+            iterations=int(np.clip(effort, 1, 2)),
             trials=int(np.clip(effort, 1, most_trials)),
             seed=int(np.random.default_rng(seed).integers(2**63)),
         )
@@ -81,25 +83,22 @@ class Splits(NamedTuple):
 
 
 def split_halves(
-    source: Source,
-    modularity: Modularity,
-    labels: np.ndarray,
-    block: np.ndarray,
-    seeds: list[np.random.SeedSequence],
+    source: Source, modularity: Modularity, labels: np.ndarray, seeds: list[np.random.SeedSequence]
 ) -> Splits:
-    """Find communities in each half of the blocks alone, for one random split a seed."""
+    """Find communities in each half of the periods alone, for one random split a seed."""
+    sightings = source.counter.sightings
+    stretch, presence = stretches_of(sightings), sightings.presence
 
     def split(seed: np.random.SeedSequence) -> tuple[np.ndarray, np.ndarray, list[float]]:
         rng = np.random.default_rng(seed)
-        side = (rng.permutation(block.max() + 1) % 2)[block]
+        sides = [rng.permutation(BLOCKS) % 2 for _ in range(stretch[-1] // BLOCKS + 1)]
+        if stretch[-1] < BLOCKS:
+            sides = [rng.permutation(stretch[-1] + 1) % 2]
+        side = np.concatenate(sides)[stretch]
         halves = [source.ties(side == half) for half in (0, 1)]
         found = [modularity.best(ties, rng) for ties in halves]
-        seen = [
-            source.counter.sightings.presence.period,
-            source.counter.sightings.presence.individual,
-        ]
-        on_side = np.zeros((2, source.counter.sightings.n_individuals), bool)
-        on_side[side[seen[0]], seen[1]] = True
+        on_side = np.zeros((2, sightings.n_individuals), bool)
+        on_side[side[presence.period], presence.individual] = True
         crossed = [modularity.of(halves[1 - half], found[half]) for half in (0, 1)]
         kept = _stays(labels, found[0]) & _stays(labels, found[1])
         return kept, on_side.all(axis=0)[source.animals], crossed
@@ -126,14 +125,19 @@ def held_out_pvalue(
     source: Source,
     modularity: Modularity,
     design: Design,
-    spacing: int,
+    asked_spacing: int | None,
     n_permutations: int,
-    rng: np.random.Generator,
+    seed: np.random.SeedSequence,
 ) -> float:
     """Find communities in some periods, and test them by permuting the companions of others."""
-    steps, windows = window_steps(design), design.windows
-    half = int(steps[-1] - steps[0]) // 2 + 1
-    stretch = stretches_of(steps, min(3 * spacing - 2, half))
+    rng, windows = np.random.default_rng(seed), design.windows
+    steps = windows.step[windows.group_period[design.whole.period_start[:-1]]]
+    span, stay = int(steps[-1] - steps[0]) + 1, typical_stay(design.whole, steps)
+    spacing = required_spacing(design, asked_spacing, rng)
+    if 2 * stay <= span:
+        # Where animals come and go, company that lasts much of a stay is what a community is.
+        spacing = min(spacing, -(-stay // 2))
+    stretch = renumber_runs((steps - steps[0]) // min(3 * spacing - 2, -(-span // 2)))[1]
     every = 2 * int(np.ceil(len(windows.group) / 2 / spacing / _MOST_TEST_SIGHTINGS))
     held = (stretch % every == 1)[design.whole.period]
     if not held.any():
@@ -145,12 +149,18 @@ def held_out_pvalue(
     training = ~near if every == 2 else ~near & (stretch % 2 == 0)
     labels = np.full(windows.n_individuals, -1)
     labels[source.animals] = modularity.best(source.ties(training), rng, 5)
-    if labels.max() < 0:
-        raise NotEstimableError("The study is too short to find communities in one part of it.")
+    if labels.max() < 1:
+        raise NotEstimableError("The periods that were not held back show no division.")
     seeds = spawn_seeds(rng, n_permutations)
     tasks = [seeds[b.start : b.stop] for b in batches(n_permutations, 50)]
     null = np.concatenate(run_tasks(partial(_drawn, model, labels), tasks, label="Permutations"))
-    return float(monte_carlo_pvalue(_excess(model.observed, labels), null, "upper"))
+    observed = _excess(model.observed, labels)
+    if np.ptp([observed, *null]) < 1e-12:
+        raise NotEstimableError(
+            "The periods held back say nothing of them: animals of different communities were not "
+            "seen in the same ones."
+        )
+    return float(monte_carlo_pvalue(observed, null, "upper"))
 
 
 def _drawn(model: NullModel, labels: np.ndarray, seeds: list[Any]) -> list[float]:

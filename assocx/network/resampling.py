@@ -1,58 +1,48 @@
-"""Parts of a study that are nearly independent, for errors and for checks of one by another."""
-
-from typing import Any, NamedTuple
+"""Parts of a study, for errors and for checks of one part by another."""
 
 import numpy as np
 
-from ..inference.seeds import as_generator
-from ..permutation.design import Design, design_of
-from ..study import period_blocks
-from ..study.blocks import automatic_blocks
+from ..study import Sightings
 from ..study.sightings import renumber_runs
-from .graph import Source
 
-_MOST_STRETCHES = 200
-_LEAST_STRETCHES = 5
-
-
-class Blocks(NamedTuple):
-    of_period: np.ndarray
-    note: str | None = None
-
-    @property
-    def count(self) -> int:
-        return int(self.of_period.max()) + 1
+BLOCKS = 10
+_WELL_SEEN = 5
+_LONG_STRETCH = 25
 
 
-def window_steps(design: Design) -> np.ndarray:
-    """For each period of the study, the time in the unit in which the spacing is counted."""
-    windows = design.windows
-    return windows.step[windows.group_period[design.whole.period_start[:-1]]]
+def typical_stay(sightings: Sightings, times: np.ndarray) -> int:
+    """The median time from a well-seen animal's first sighting to its last, by period `times`."""
+    presence, known = sightings.presence, sightings.periods_seen >= _WELL_SEEN
+    if not known.any():
+        return int(times[-1] - times[0]) + 1
+    first, last = presence.start[:-1][known], presence.start[1:][known] - 1
+    return int(np.median(times[presence.period[last]] - times[presence.period[first]])) + 1
 
 
-def stretches_of(steps: np.ndarray, least_length: int) -> np.ndarray:
-    """Consecutive stretches of time, numbered from 0."""
-    elapsed = steps - steps[0]
-    return renumber_runs(elapsed // max(least_length, elapsed[-1] // _MOST_STRETCHES + 1))[1]
+def stretches_of(sightings: Sightings) -> np.ndarray:
+    """Each period's stretch: a run of periods at most about a tenth as long as an animal's stay.
 
-
-def blocks_of(source: Source, given: Any, most: int, spacing: int | None = None) -> Blocks:
-    """The user's blocks; or stretches that outlast casual bonds, dealt in turn to the blocks.
-
-    Dealing spreads each block over the whole study, so that leaving one out takes a share of each
-    animal's life and not all of it.
+    Dealt in turn to the blocks, stretches spread each block over the whole study, so that leaving
+    one out takes a share of every animal's life and not the whole of a few.
     """
-    sightings = source.counter.sightings
-    if not (given is None or (isinstance(given, str) and given == "auto")):
-        return Blocks(period_blocks(source.study, sightings, given))
-    design = design_of(source.study, "auto", None)
-    spacing = design.spacing(spacing, as_generator(0)).periods
-    if spacing is not None:
-        stretch = stretches_of(window_steps(design), 2 * spacing - 1)
-        if stretch[-1] + 1 >= _LEAST_STRETCHES or spacing == 1:
-            return Blocks(stretch % most)
-    return Blocks(
-        automatic_blocks(sightings, _LEAST_STRETCHES),
-        "The study is too short or too sparse to show that its blocks of periods outlast casual "
-        "bonds. If they do not, the uncertainty is understated.",
-    )
+    n = sightings.n_periods
+    stay = typical_stay(sightings, np.arange(n))
+    # With turnover, long stretches pass off a change of contemporaries as sampling error.
+    finer = np.clip(stay // (BLOCKS * _LONG_STRETCH), 1, 4) if 2 * stay <= n else 1
+    rounds = round(n / stay * finer)
+    return renumber_runs(np.arange(n) * (BLOCKS * rounds) // n)[1]
+
+
+def serial_inflation(replicates: np.ndarray) -> float:
+    """The factor by which likeness of neighbouring blocks makes a jackknife variance too small.
+
+    It is exact in expectation if only neighbours are correlated, and is pooled over the animals,
+    which are in the columns.
+    """
+    k = len(replicates)
+    deviations = np.nan_to_num(replicates - replicates.mean(axis=0))
+    total = np.square(deviations).sum()
+    if k <= 3 or total == 0:
+        return 1.0
+    correlation = (deviations * np.roll(deviations, 1, axis=0)).sum() / total
+    return float(max(1, 1 + 2 * (1 + (k - 1) * correlation) / (k - 3)))
