@@ -43,6 +43,7 @@ from .readers import read_matrix as read_matrix
 from .readers import read_sightings as read_sightings
 from .readers import to_gbi as to_gbi
 from .readers import to_sightings as to_sightings
+from .report import write_report as write_report
 from .study import concat_studies as concat_studies
 from .study import describe_study as describe_study
 from .study import load_study as load_study

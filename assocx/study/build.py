@@ -133,7 +133,7 @@ class StudyTables:
         packed |= self.individual.astype(np.int64) << 1
         if self.key is not None:
             packed |= ~self.key.astype(bool)
-        packed.sort()
+        packed.sort(kind="stable")  # rows come nearly in order, where this is much the faster
         packed = packed[run_starts(packed >> 1)]
         by_group = rule.kind == "group"
         step, group_period = renumber_runs(

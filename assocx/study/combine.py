@@ -74,8 +74,20 @@ def subset_study(
 
 
 def set_period(study: xr.Dataset, period: Any, origin: Any = None) -> xr.Dataset:
-    """The same groups, cut into periods of another length ("1W", 7, "group") or origin."""
-    return replace(tables_of(study), period=period, origin=origin).build()
+    """The same groups, cut into other periods.
+
+    Args:
+        study: a study with times.
+        period: the new length, such as "1W" or 7, or "group".
+        origin: where periods start, such as "12:00", a date or a number.
+    """
+    tables = tables_of(study)
+    if "fixed_periods" in tables.attrs:
+        raise DataError(
+            "This study keeps each pair once a period, so its periods cannot be changed. Read "
+            "the detections again with the period that you want."
+        )
+    return replace(tables, period=period, origin=origin).build()
 
 
 def concat_studies(studies: Iterable[xr.Dataset], *more: xr.Dataset) -> xr.Dataset:
@@ -83,6 +95,10 @@ def concat_studies(studies: Iterable[xr.Dataset], *more: xr.Dataset) -> xr.Datas
 
     Groups stay distinct. One that is in two studies with the same label and time is an error,
     since it would be counted twice or split.
+
+    Args:
+        studies: a list of studies, or the first of them.
+        *more: the others.
     """
     given = [studies] if isinstance(studies, xr.Dataset) else list(studies)
     parts = [tables_of(study) for study in [*given, *more]]
@@ -106,6 +122,7 @@ def concat_studies(studies: Iterable[xr.Dataset], *more: xr.Dataset) -> xr.Datas
     attrs: dict[str, Any] = {"source": ", ".join(dict.fromkeys(sources))} if sources else {}
     if all("rows_read" in part.attrs for part in parts):
         attrs["rows_read"] = sum(int(part.attrs["rows_read"]) for part in parts)
+    attrs |= {name: p.attrs[name] for p in parts for name in p.attrs if name == "fixed_periods"}
     first_groups = np.cumsum([0, *sizes[:-1]])
     return replace(
         parts[0],

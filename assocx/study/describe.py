@@ -33,7 +33,7 @@ class StudyDescription(Results):
     individuals: pd.DataFrame
     group_sizes: pd.Series | None
     notes: tuple[Note, ...]
-    rule: PeriodRule
+    _rule: PeriodRule
 
     @property
     def n_individuals(self) -> int:
@@ -75,9 +75,9 @@ class StudyDescription(Results):
             "Sightings": self.n_sightings,
             "Groups" if self.group_sizes is not None else "Pairs and lone animals": self.n_groups,
             "Periods with sightings": self.n_periods,
-            "Period": self.rule.describe(),
+            "Period": self._rule.describe(),
         }
-        if self.rule.kind != "group":
+        if self._rule.kind != "group":
             facts["Span"] = " to ".join(map(format_value, self.effort.index[[0, -1]]))
         facts["Periods per animal"] = (
             f"median {format_value(periods.median())}, from {periods.min():,} to {periods.max():,}"
@@ -96,7 +96,11 @@ class StudyDescription(Results):
 
 
 def describe_study(study: xr.Dataset) -> StudyDescription:
-    """Summarise a study's effort, its discovery of new animals, and what was left out of it."""
+    """Summarise a study's effort, its discovery of new animals, and what was left out of it.
+
+    Args:
+        study: the study.
+    """
     sightings = sightings_of(study)
     presence, labels = sightings.presence, sightings.period_labels
     seen = sightings.periods_seen > 0

@@ -21,7 +21,12 @@ _VERSION = "assocx_format_version"
 
 
 def save_study(study: xr.Dataset, path: str | os.PathLike[str]) -> None:
-    """Write the selected part of a study to a netCDF file, replacing it only on success."""
+    """Write the selected part of a study to a netCDF file, replacing it only on success.
+
+    Args:
+        study: the study.
+        path: the file, usually ending in .nc.
+    """
     tables = tables_of(study)
     variables = {
         "id": _encode(tables.individuals.index.to_series(), "animal", "id"),
@@ -52,7 +57,11 @@ def save_study(study: xr.Dataset, path: str | os.PathLike[str]) -> None:
 
 
 def load_study(path: str | os.PathLike[str]) -> xr.Dataset:
-    """Read a study that `save_study` wrote."""
+    """Read a study that `save_study` wrote.
+
+    Args:
+        path: the file.
+    """
     file = Path(path).expanduser()
     if not file.is_file():
         raise DataError(f"There is no file {path}.")

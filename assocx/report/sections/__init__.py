@@ -1,0 +1,1 @@
+"""The sections of the report, one a module. Each has a `write(section, analyses)`."""

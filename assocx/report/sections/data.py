@@ -1,0 +1,72 @@
+"""What was read, what was left out, and the effort behind it."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...errors import counted
+from ...inference.plotting import BLUE, axes_or_new
+from ...study import StudyDescription, describe_study
+from ..analyses import Analyses
+from ..content import HALF, Section
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_BARS = 90
+
+
+def write(section: Section, analyses: Analyses) -> None:
+    description, attrs = describe_study(analyses.study), analyses.study.attrs
+    read = {"Rows read": attrs["rows_read"]} if "rows_read" in attrs else {}
+    section.facts(read | description._facts())
+    if "understood" in attrs:
+        section.add("text", attrs["understood"])
+    if description.notes:
+        section.add("heading", "Left out, merged or doubtful")
+        for note in description.notes:
+            section.add("note", note.message)
+    elif read:
+        section.add("text", "Nothing was left out, and nothing looks wrong.")
+
+    section.add("heading", "Effort and discovery")
+    section.figure(partial(_plot_effort, description), "When the sightings were made.", HALF)
+    section.figure(
+        description.plot, "The discovery curve levels off once most animals are known.", HALF
+    )
+    rule = description._rule
+    period = (
+        "Each group was a sampling period"
+        if rule.kind == "group"
+        else (f"The sampling period was {rule.describe()}")
+    )
+    section.methods.append(
+        f"We analysed {counted(description.n_sightings, 'sighting')} of "
+        f"{counted(description.n_individuals, 'identified animal')}. {period}, and "
+        f"{counted(description.n_periods, 'period')} had sightings."
+    )
+    section.code.append("description = asx.describe_study(study)")
+    section.tables |= {"effort": description, "animals": description.individuals}
+
+
+def _plot_effort(description: StudyDescription, ax: "Axes") -> None:
+    from matplotlib import dates
+
+    ax, rule = axes_or_new(ax), description._rule
+    steps = rule.steps(description.effort.index.to_numpy())
+    width = int(np.ptp(steps)) // _MOST_BARS + 1
+    totals = np.bincount((steps - steps[0]) // width, description.effort["sightings"])
+    edges = rule.starts(steps[0] + width * np.arange(len(totals) + 1))
+    if rule.days is None:
+        ax.stairs(totals, edges, fill=True, color=BLUE)
+        ax.locator_params(axis="x", integer=True, nbins=5)
+    else:
+        ax.stairs(totals, dates.date2num(edges), fill=True, color=BLUE)
+        locator = dates.AutoDateLocator(minticks=3, maxticks=7)
+        ax.xaxis.set(major_locator=locator, major_formatter=dates.ConciseDateFormatter(locator))
+    ax.locator_params(axis="y", integer=True, nbins=5)
+    ax.set_xlabel({"group": "Group", "number": "Time"}.get(rule.kind, "Date"))
+    ax.set_ylabel(
+        f"Sightings in {rule.duration(width).replace('period', 'group' if rule.kind == 'group' else 'period')}"
+    )
