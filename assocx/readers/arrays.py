@@ -198,7 +198,8 @@ def _seen(seen: Any, array: xr.DataArray, associated: np.ndarray) -> np.ndarray:
     present = _truths(np.asarray(seen), "seen").T
     if present.shape != associated.shape:
         raise DataError(
-            f"seen must be individual by period, {associated.shape[::-1]}, not {present.shape[::-1]}."
+            f"seen must be individual by period, {associated.shape[::-1]}, not "
+            f"{present.shape[::-1]}."
         )
     if (associated & ~present).any():
         when, animal = np.argwhere(associated & ~present)[0]

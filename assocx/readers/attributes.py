@@ -12,8 +12,10 @@ import pyarrow.compute as pc
 
 from ..errors import DataError, counted, listing
 from ..inference.arguments import as_list
-from .cells import Coded, first_rows, matches, parse_numbers
-from .files import Format, read_tables
+from .calendar import ORDERS, date_readings, looks_like_date
+from .cells import NO_VALUE, Coded, composed, first_rows, mask, matches, parse_numbers
+from .files import read_tables
+from .header import Format
 from .reading import Reading
 from .roles import columns_named, matching, usual
 from .table import Table, cast_or_none
@@ -43,25 +45,34 @@ def typed_values(table: Table, column: int, rows: np.ndarray) -> pd.Series:
     series = table.frame[column]
     if not isinstance(series.dtype, pd.ArrowDtype) and series.dtype.kind in "biufM":
         return series.reindex(rows).reset_index(drop=True)
-    coded = table.text(column)
-    from_file = isinstance(series.dtype, pd.ArrowDtype)
-    values = pd.Series(_typed(coded.values, table) if from_file else coded.distinct, dtype=None)
-    if values.dtype.kind not in "biufM":
-        values = values.astype(object)
+    coded, values = table.text(column), None
+    if isinstance(series.dtype, pd.ArrowDtype):  # as files are read
+        known = ~mask(pc.is_in(coded.values, pa.array(NO_VALUE)))
+        typed = _typed(coded.values.filter(known), table.decimal)
+        values = None if typed is None else pd.Series(typed, np.flatnonzero(known))
+    if values is None:
+        values = pd.Series(coded.distinct, dtype=object)
     return values.reindex(np.where(rows < 0, -1, coded.codes[rows])).reset_index(drop=True)
 
 
-def _typed(text: pa.Array, table: Table) -> Any:
+def _typed(text: pa.Array, decimal: str | None) -> np.ndarray | None:
+    if len(text) == 0:
+        return None
     # Leading zeros and long runs of digits are codes, which numbers would damage.
-    if not matches(text, r"^0\d|\d{16}$|^\d+[eE]\d+$").any() or matches(text, r"^-?\d\.\d+$").all():
-        numbers = parse_numbers(text, table.decimal)
+    if not matches(text, r"^0\d|^\d{16,}$|^\d+[eE]\d+$").any():
+        numbers = parse_numbers(text, decimal)
         if np.isfinite(numbers).all():
             whole = (numbers % 1 == 0).all() and (np.abs(numbers) < 2**53).all()
             return numbers.astype(np.int64) if whole else numbers
     if matches(text, "(?i)^(true|false)$").all():
-        return pc.equal(pc.utf8_lower(text), "true").to_numpy(zero_copy_only=False)
-    dates = cast_or_none(text, pa.timestamp("us"))
-    return text.to_pylist() if dates is None else dates
+        return mask(pc.equal(pc.utf8_lower(text), "true"))
+    stamps = cast_or_none(text, pa.timestamp("us"))
+    if stamps is not None or not looks_like_date(text[0].as_py()):
+        return stamps
+    readings = [date_readings(value) for value in text.to_pylist()]
+    ways = {tuple(found.get("any", found.get(order)) for found in readings) for order in ORDERS}
+    fitting = [days for days in ways if None not in days]
+    return np.array(fitting[0], "M8[D]").astype("M8[us]") if len(fitting) == 1 else None
 
 
 def agreed_values(
@@ -114,7 +125,7 @@ def animal_attributes(
     columns, others = attribute_sources(table, reading)
     frames = []
     if columns:
-        if reading.options.layout in ("groups", "dyads", "gbi") and len(rows) == 0:
+        if len(rows) == 0:
             raise DataError(
                 f"A row of {table.source} is about several animals, so column "
                 f"{table.name(columns[0])} cannot describe one. Give attributes= a second file "
@@ -152,26 +163,31 @@ def _tables(source: Any, reading: Reading) -> list[Table]:
             options.attributes_sheet, encoding=options.encoding, sheet_option="attributes_sheet"
         )
         return read_tables(source, form, reading)
-    if isinstance(source, pd.Series | Mapping):
+    if not isinstance(source, pd.DataFrame):
         try:
             source = pd.DataFrame(source)
-        except ValueError:
+        except (ValueError, TypeError):
             raise DataError(
                 "attributes must be a table with a column of ids, or a dict such as "
                 "{'sex': {'Ansa': 'F'}}."
             ) from None
     table = Table.of(source, "the attributes")
-    if source.index.names == [None] and not source.index.equals(pd.RangeIndex(len(source))):
-        # A numbered index is more often what filtering left behind than ids.
-        if source.index.dtype.kind not in "iu" or not usual(table, "individual"):
-            table = table.with_column("", source.index.to_numpy())
+    # A numbered index beside a column of ids is only what filtering left behind.
+    numbered = source.index.dtype.kind in "iu" and (
+        source.index.equals(pd.RangeIndex(len(source))) or usual(table, "individual")
+    )
+    if source.index.names == [None] and not numbered:
+        table = table.with_column("", source.index.to_numpy())
     return [reading.prepared(table)]
 
 
 def _from_table(table: Table, ids: pd.Index, reading: Reading) -> pd.DataFrame:
+    position = {composed(animal): number for number, animal in enumerate(ids)}
+
     def positions(column: int) -> np.ndarray:
         coded = table.text(column)
-        return coded.spread(ids.get_indexer(coded.distinct), -1)
+        found = [position.get(composed(text), -1) for text in coded.distinct]
+        return coded.spread(np.array(found, np.int64), -1)
 
     def overlap(column: int) -> int:
         return len(set(positions(column)) - {-1})

@@ -1,6 +1,7 @@
 """A column as text or numbers. Work is done once for each distinct value, not for each row."""
 
 import datetime
+import unicodedata
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -9,13 +10,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..study.sightings import slots
+from ..study.sightings import run_starts, slots
 
 # What a spreadsheet would run. Apostrophes are part of it so that protection undoes exactly.
 FORMULA_START = r"'*[=+\-@\t\r]"
 NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
-YES = frozenset(["1", "1.0", "1,0", "1.00", "true", "t", "yes", "y", "x", "present", "✓", "✔"])
-NO = frozenset(["0", "0.0", "0,0", "0.00", "false", "f", "no", "n", "absent", "-", "."])
+YES = frozenset(["1", "true", "t", "yes", "y", "x", "present", "✓", "✔"])
+NO = frozenset(["0", "false", "f", "no", "n", "absent", "-", "."])
+# Among numbers or dates, though not among ids, these can only mean that there is no value.
+NO_VALUE = ("NA", "N/A", "n/a", "NaN", "nan", "NaT", "NULL", "#N/A")
 
 
 class Coded(NamedTuple):
@@ -105,10 +108,13 @@ def encode(column: pd.Series, missing: Iterable[str] = ()) -> Coded:
     if column.dtype == object:
         return encode_text(pa.array(map(as_text, column), pa.string()), missing)
     codes, values = pd.factorize(column)
-    if values.dtype.kind in "iu":
-        texts = pa.array(values.to_numpy()).cast(pa.string())
+    distinct = np.asarray(values)
+    if distinct.dtype.kind == "f" and (np.abs(distinct) < 2**53).all() and not (distinct % 1).any():
+        distinct = distinct.astype(np.int64)
+    if distinct.dtype.kind in "iu":
+        texts = pa.array(distinct).cast(pa.string())
     else:
-        texts = pa.array(map(as_text, np.asarray(values)), pa.string())
+        texts = pa.array(map(as_text, distinct), pa.string())
     return _cleaned(Coded(codes.astype(np.int32), texts), missing)
 
 
@@ -127,6 +133,9 @@ def _cleaned(raw: Coded, missing: Iterable[str]) -> Coded:
     values = pc.utf8_trim_whitespace(raw.values)
     if pc.any(pc.starts_with(values, "'")).as_py():
         values = pc.replace_substring_regex(values, f"^'({FORMULA_START})", r"\1")
+    if not pc.all(pc.string_is_ascii(values), min_count=0).as_py():
+        spelling: dict[str, str] = {}
+        values = pa.array([spelling.setdefault(composed(v), v) for v in values.to_pylist()])
     absent = pc.is_in(values, pa.array(["", *missing], pa.string()))
     if not values.equals(raw.values):
         merged = _dictionary(pc.if_else(absent, None, values))
@@ -134,6 +143,11 @@ def _cleaned(raw: Coded, missing: Iterable[str]) -> Coded:
     if pc.any(absent).as_py():
         return raw.reordered(np.flatnonzero(~mask(absent)))
     return raw
+
+
+def composed(text: str) -> str:
+    """Systems store an accented letter as one character or as two; it is typed the same."""
+    return unicodedata.normalize("NFC", text)
 
 
 def mask(truths: pa.Array | pa.ChunkedArray) -> np.ndarray:
@@ -163,24 +177,30 @@ def parse_numbers(text: pa.Array, decimal: str | None = None) -> np.ndarray:
 def _decimal_mark(text: pa.Array) -> str | None:
     if not pc.any(pc.match_substring(text, ",")).as_py():
         return None
-    if matches(text, r"^[+-]?(0,\d+|\d{4,},\d+|[\d. ]*,(\d{1,2}|\d{4,})|.*\.\d{3},\d+)$").any():
+    if matches(
+        text, r"^[+-]?(0,\d+|\d{4,},\d+|[\d.\pZ]*,(\d{1,2}|\d{4,})|.*[.\pZ]\d{3},\d+)$"
+    ).any():
         return ","
     return "." if matches(text, r"^[+-]?([\d,]*\.\d+|\d+(,\d{3}){2,})$").any() else None
 
 
 def parse_flags(column: Coded) -> np.ndarray:
     """By row: 1 for yes, 0 for no or empty, and -1 for anything else."""
-    words = [value.lower() for value in column.distinct]
-    return column.spread(np.array([1 if w in YES else -(w not in NO) for w in words], np.int8), 0)
+    words, numbers = pc.utf8_lower(column.values), parse_numbers(column.values)
+    yes = mask(pc.is_in(words, pa.array(YES))) | (numbers == 1)
+    no = mask(pc.is_in(words, pa.array(NO))) | (numbers == 0)
+    return column.spread(np.where(yes, 1, no - 1).astype(np.int8), 0)
 
 
 def combined(columns: list[np.ndarray]) -> np.ndarray:
-    """Number the distinct combinations of some integer columns from 0, as they first appear."""
-    codes = pd.factorize(columns[0])[0]
+    """Number the distinct combinations of some columns from 0, as they first appear."""
+    # Rows mostly come in runs, and only the first of each needs hashing.
+    starts = np.flatnonzero(np.logical_or.reduce([run_starts(column) for column in columns]))
+    codes = pd.factorize(columns[0][starts])[0]
     for column in columns[1:]:
-        other, values = pd.factorize(column)
+        other, values = pd.factorize(column[starts])
         codes = pd.factorize(codes * len(values) + other)[0]
-    return codes
+    return np.repeat(codes, np.diff(starts, append=len(columns[0])))
 
 
 def first_rows(codes: np.ndarray, n: int | None = None) -> np.ndarray:
@@ -188,3 +208,14 @@ def first_rows(codes: np.ndarray, n: int | None = None) -> np.ndarray:
     first = np.full(codes.max(initial=-1) + 1 if n is None else n, len(codes))
     np.minimum.at(first, codes, np.arange(len(codes)))
     return first
+
+
+def sorted_by(codes: np.ndarray, order: np.ndarray | None = None) -> np.ndarray:
+    """The positions in `order`, stably sorted by their codes, which count from 0."""
+    # numpy sorts 16-bit numbers by radix, several times faster than wider ones.
+    for shift in range(0, max(1, int(codes.max(initial=0)).bit_length()), 16):
+        digits = (codes >> shift if shift else codes).astype(np.uint16)
+        step = np.argsort(digits if order is None else digits[order], kind="stable")
+        order = step if order is None else order[step]
+    assert order is not None
+    return order

@@ -9,7 +9,7 @@ import pandas as pd
 from ..errors import DataError
 from ..inference.results import Facts, Results
 from ..study import Note, StudyDescription, describe_study
-from .api import read_files, read_sightings
+from .api import documented_like_files, read_files, read_sightings
 from .reading import Options, Reading
 
 if TYPE_CHECKING:
@@ -112,3 +112,4 @@ def check_sightings(path: Any, layout: str = "long", **options: Any) -> Sighting
 check_sightings.__signature__ = inspect.signature(read_sightings).replace(  # type: ignore[attr-defined]
     return_annotation=SightingsCheck
 )
+documented_like_files(check_sightings)

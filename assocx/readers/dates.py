@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,14 +11,13 @@ import pyarrow.compute as pc
 
 from ..errors import DataError, counted
 from .calendar import DAY, ORDERS, SECOND, date_readings, parse_clock
-from .cells import Coded, arrow_text, as_text, encode, encode_text, matches
+from .cells import NO_VALUE, Coded, arrow_text, as_text, encode_text, mask, matches
 from .reading import Reading
 from .table import Table, cast_or_none, folded
 
 NO_TIME = np.iinfo(np.int64).min
 _EXCEL_EPOCH = 25_569
 _LIKELY_EXCEL_DAYS = (25_000, 60_000)
-_BLANKS = ("NA", "N/A", "n/a", "NaN", "NaT", "#N/A")
 _DATE_AND_CLOCK = (
     r"^(?P<date>.*?)(?:(?:^|[Tt\s,_]+)(?P<clock>\d{1,2}[:h]\d\d.*|\d{1,2}\s*[AaPp]\.?[Mm].*)"
     r"|T(?P<packed>\d{4}.*))?$"
@@ -51,9 +51,9 @@ class Times:
         """Times whose differences are true, also when the clocks change."""
         return self.local if self.offset is None else self.local - self.offset
 
-    @property
+    @cached_property
     def has_clock(self) -> bool:
-        return self.dated and bool((self.local % DAY).any())
+        return self.dated and bool((self.local[~self.absent] % DAY).any())
 
     def of(self, rows: np.ndarray | slice) -> np.ndarray:
         """Some rows' times as a study holds them."""
@@ -81,13 +81,9 @@ def read_dates(table: Table, column: int, reading: Reading) -> Times:
             "date_format must be 'excel', 'unix', 'number' or a pattern such as '%d/%m/%Y', not "
             f"{style!r}."
         )
-    text = arrow_text(series)
-    stamps = None if text is None or style else cast_or_none(text, pa.timestamp("us"))
-    if stamps is not None and table.missing == ("NA",):
-        times = _from_datetimes(pd.DatetimeIndex(stamps), "year first")
-        short = pc.binary_length(text).fill_null(99).to_numpy(zero_copy_only=False) <= 10
-        return replace(times, no_clock=short if times.has_clock else None)
-    sample = [value for value in table.sample(column) if value not in _BLANKS]
+    if style is None and (times := _from_iso(table, column)) is not None:
+        return times
+    sample = [value for value in table.sample(column) if value not in NO_VALUE]
     numeric = sum(bool(re.fullmatch(r"[+-]?[\d,]*\.?[\d,]*([eE][+-]?\d+)?", v)) for v in sample)
     if style or series.dtype.kind in "iuf" or numeric > len(sample) / 2:
         return _from_numbers(table, column, reading)
@@ -102,8 +98,26 @@ def _from_datetimes(stamps: pd.DatetimeIndex, how: str) -> Times:
     return Times(local, absent, f"{how} in the zone {stamps.tz}", offset=local - stamps.asi8)
 
 
-def time_text(table: Table, column: int) -> Coded:
-    return encode(table.frame[column], (*table.missing, *_BLANKS))
+def _from_iso(table: Table, column: int) -> Times | None:
+    """The quick way, for a column that is all in the standard form."""
+    stamps = table.cast(column, pa.timestamp("us"))
+    instants = table.cast(column, pa.timestamp("us", "UTC")) if stamps is None else None
+    if stamps is None and instants is None:
+        return None
+    text = arrow_text(table.frame[column])
+    if instants is not None:
+        bare = pc.replace_substring_regex(text, r"(Z|[+-]\d\d(:?\d\d)?)$", "")
+        stamps = cast_or_none(pc.if_else(np.isnat(instants), None, bare), pa.timestamp("us"))
+        if stamps is None:
+            return None
+    times = _from_datetimes(pd.DatetimeIndex(stamps), "year first")
+    if instants is not None:
+        offset = times.local - instants.view(np.int64)
+        return replace(times, how="year first, with times of day and zones", offset=offset)
+    if times.has_clock:
+        no_clock = mask(pc.less_equal(pc.binary_length(text), len("2021-05-01")))
+        return replace(times, how="year first, with times of day", no_clock=no_clock)
+    return times
 
 
 def report_unreadable(
@@ -121,7 +135,7 @@ def report_unreadable(
 
 
 def _from_format(table: Table, column: int, style: str, reading: Reading) -> Times:
-    coded = time_text(table, column)
+    coded = table.value_text(column)
     try:
         stamps = pd.to_datetime(coded.distinct, format=style, errors="coerce")
     except (ValueError, re.error) as error:
@@ -134,8 +148,6 @@ def _from_format(table: Table, column: int, style: str, reading: Reading) -> Tim
 
 def _from_numbers(table: Table, column: int, reading: Reading) -> Times:
     values, unreadable = table.numbers(column)
-    if unreadable.any():
-        unreadable = unreadable & ~time_text(table, column).missing
     unreadable = unreadable | (np.abs(values) > 2**53)
     known = np.isfinite(values) & ~unreadable
     absent = ~known & ~unreadable
@@ -172,7 +184,17 @@ def _style_of(values: np.ndarray, header: str, reading: Reading) -> str:
     says_date = bool(re.search("date|^day$|datum|fecha", folded(header)))
     counts_periods = re.fullmatch(r"[\d.]+", str(reading.options.period))
     if _LIKELY_EXCEL_DAYS[0] <= low <= high <= _LIKELY_EXCEL_DAYS[1]:
-        return "excel" if "date" in folded(header) and not counts_periods else "number"
+        period = reading.options.period
+        if counts_periods or "date" in folded(header) or period not in (None, "group"):
+            return "number" if counts_periods else "excel"
+        if period is None and (values % 1).any():
+            reading.fail(
+                "ambiguous_dates",
+                len(values),
+                f"The times in column {header!r}, such as {low:g}, could be Excel's dates or "
+                "plain numbers. Give date_format='excel' or date_format='number'.",
+            )
+        return "number"
     if (10_000 if says_date else 19_000_000) < low <= high < 1e8 and not (values % 1).any():
         some = pd.unique(values)[:1000]
         fit = np.mean([bool(date_readings(str(int(value)))) for value in some])
@@ -233,7 +255,7 @@ def with_clocks(times: Times, clocks: Coded, table: Table, column: int, reading:
 
 
 def _from_text(table: Table, column: int, reading: Reading) -> Times:
-    coded = time_text(table, column)
+    coded = table.value_text(column)
     dates, clocks = split_clock(coded)
     if len(dates.values) == 0 and len(clocks.values):
         raise DataError(

@@ -1,7 +1,5 @@
 """Association by time and place: reads of tags at feeders, or positions from collars."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 import xarray as xr
@@ -15,8 +13,9 @@ from .calendar import DAY
 from .cells import Coded, combined
 from .dates import Times
 from .draft import Draft, finish, group_attribute_name
+from .ids import note_alike
 from .proximity import Track, chains_in_space, chains_in_time, pairs_in_space, pairs_in_time
-from .reading import Reading, as_microseconds
+from .reading import Reading, as_duration, as_number
 from .roles import choose, columns_named, is_none, named, not_found
 from .rows import id_column
 from .table import Table
@@ -38,6 +37,7 @@ def read_detections(table: Table, reading: Reading) -> xr.Dataset:
     table = reading.leave_out(table, table.text(column).missing, "missing_id", "an id")
     for place in places:
         table = reading.leave_out(table, table.text(place).missing, "missing_location", "a place")
+        note_alike(table.text(place), "places", table.where, reading)
     if axes:
         table = _with_numeric_coordinates(table, axes, reading)
     table, times = read_times(table, when, reading, need_clock=True)
@@ -153,7 +153,7 @@ def _with_numeric_coordinates(table: Table, axes: list[int], reading: Reading) -
 
 def _points(table: Table, axes: list[int], rows: np.ndarray, reading: Reading) -> np.ndarray:
     """Positions in units of the distance that counts as associated."""
-    distance = as_positive(_number(reading.options.distance), "distance")
+    distance = as_positive(as_number(reading.options.distance), "distance")
     geographic = reading.options.geographic
     east, north = ([c for c in axes if _is_angle(table, c, word)] for word in ("lon", "lat"))
     if geographic is None:
@@ -195,32 +195,16 @@ def _is_angle(table: Table, column: int, word: str) -> bool:
     return word in header or (word == "lon" and "lng" in header)
 
 
-def _number(value: Any) -> Any:
-    """The command line gives numbers as text."""
-    try:
-        return float(value) if isinstance(value, str) else value
-    except ValueError:
-        return value
-
-
 def _window(times: Times, reading: Reading) -> float:
     given = reading.options.window
-    if given is None or _number(given) == 0:
-        return 0
-    if not times.dated:
-        if isinstance(_number(given), str):
-            raise DataError(
-                f"The times are plain numbers, so window must be a number in their unit, not "
-                f"{given!r}. For seconds since 1970, give date_format='unix'."
-            )
-        return as_positive(_number(given), "window")
-    window = as_microseconds(given, "window")
-    if window < DAY and not times.has_clock:
-        reading.doubt(
+    window = 0 if given is None else as_duration(given, "window", times.dated)
+    if times.dated and 0 < window < DAY and not times.has_clock:
+        reading.fail(
             "dates_only",
             len(times.local),
-            f"The detections have dates but no times of day, so window={given!r} joins all those "
-            "of one date. If the times are in another column, name both with time=.",
+            f"The detections have dates but no times of day, which window={given!r} needs. If "
+            "the times are in another column, name both, as in time=['date', 'clock']. To join "
+            "all detections of one date, give window=0.",
         )
     return window
 

@@ -10,8 +10,9 @@ import xarray as xr
 
 from ..errors import DataError, counted, listing
 from ..study import StudyTables
+from ..study.sightings import run_starts
 from .attributes import animal_attributes, attribute_sources, typed_values
-from .cells import Coded, combined, encode, parse_flags
+from .cells import Coded, combined, encode, parse_flags, sorted_by
 from .ids import check_ids, require_few_enough
 from .reading import Reading, were
 from .roles import columns_named, is_none, named
@@ -76,17 +77,18 @@ def finish(draft: Draft, reading: Reading, **attrs: str) -> xr.Dataset:
 
 
 def note_repeats(draft: Draft, reading: Reading) -> None:
-    packed = draft.group.astype(np.int64) << 32 | draft.ids.codes
-    ordered = np.sort(packed)
-    again = ordered[1:][ordered[1:] == ordered[:-1]]
-    if len(again) and draft.row is not None:
-        suspects = np.flatnonzero(pd.Index(packed).isin(again))
-        repeats = suspects[pd.Index(packed[suspects]).duplicated()]
+    in_order = (draft.group[1:] >= draft.group[:-1]).all()
+    order = sorted_by(draft.ids.codes, None if in_order else sorted_by(draft.group))
+    same_group = np.flatnonzero(~run_starts(draft.group[order]))
+    repeats = order[same_group]
+    repeats = repeats[draft.ids.codes[repeats] == draft.ids.codes[order[same_group - 1]]]
+    if len(repeats) and draft.row is not None:
         reading.note(
             "repeated_rows",
-            len(again),
-            f"{counted(len(again), 'repeat')} of an animal within one group {were(len(again))} "
-            f"merged, such as {draft.ids.at(repeats[0])!r} ({draft.table.where(draft.row[repeats])}).",
+            len(repeats),
+            f"{counted(len(repeats), 'repeat')} of an animal within one group {were(len(repeats))} "
+            f"merged, such as {draft.ids.at(repeats.min())!r} "
+            f"({draft.table.where(draft.row[repeats])}).",
         )
 
 

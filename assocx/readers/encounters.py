@@ -4,15 +4,16 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from ..errors import counted
+from ..errors import counted, listing
 from ..inference.text import format_value
 from ..study.sightings import run_starts
-from .attributes import agreed_values
+from .attributes import agreed_values, attribute_sources
 from .calendar import DAY, SECOND
-from .cells import combined, first_rows
+from .cells import combined, first_rows, mask, sorted_by
 from .dates import Times
 from .draft import group_attribute_name
-from .reading import Reading, as_microseconds
+from .ids import alike
+from .reading import Reading, as_duration
 from .roles import USUAL, columns_named, is_none, named
 from .table import Table
 from .times import read_times
@@ -40,7 +41,7 @@ def form_groups(
     label = parts[0] if len(parts) == len(own) == 1 else combined(parts)
     if times is None:
         group, first = label, first_rows(label)
-    elif times.has_clock:
+    elif times.has_clock or (not times.dated and reading.options.max_gap is not None):
         group, first = _encounters(table, label, own, when, times, reading)
     else:
         group, first = _on_each_date(label, times.local)
@@ -48,7 +49,8 @@ def form_groups(
     if own:
         texts = [table.text(c).values.take(table.text(c).codes[first]) for c in own]
         text = pc.binary_join_element_wise(*texts, " ") if len(own) > 1 else texts[0]
-        groups["label"] = pd.Series(text.to_numpy(zero_copy_only=False), dtype=object)
+        groups["label"] = pd.arrays.ArrowExtensionArray(text)
+        _note_similar_labels(table, own, groups, first, reading)
     _add_attributes(table, group, groups, labels, reading)
     _note_wide_groups(table, group, first, labels, times is not None, reading)
     return table, group, groups
@@ -66,15 +68,14 @@ def _encounters(
     table: Table, label: np.ndarray, own: list[int], when: list[int], times: Times, reading: Reading
 ) -> tuple[np.ndarray, np.ndarray]:
     given = reading.options.max_gap
-    max_gap = _HOUR if given is None else as_microseconds(given, "max_gap")
-    # Rows with one label and one time belong together, so only one of each is sorted.
-    moment, row = _on_each_date(label, times.elapsed)
-    order = np.lexsort((times.elapsed[row], label[row]))
-    row = row[order]
+    max_gap = _HOUR if given is None else as_duration(given, "max_gap", times.dated)
+    row = np.arange(len(label))
+    if not ((np.diff(label) > 0) | ((np.diff(label) == 0) & (np.diff(times.elapsed) >= 0))).all():
+        row = sorted_by(label, np.argsort(times.elapsed, kind="stable"))
     same_label = ~run_starts(label[row])
     gap = np.diff(times.elapsed[row], prepend=0)
     same_date = ~run_starts(times.local[row] // DAY)
-    unclear = np.flatnonzero(same_label & same_date & (gap > max_gap))
+    unclear = np.flatnonzero(same_label & same_date & (gap > max_gap) & times.dated)
     if len(unclear):
         pair = row[[unclear[0] - 1, unclear[0]]]
         name = " ".join(table.text(column).at(pair[0]) for column in own)
@@ -90,12 +91,10 @@ def _encounters(
             f"give max_gap='{hours}h'.",
         )
     opens = ~same_label | (gap > max_gap)
-    encounter = np.empty(len(row), np.int64)
-    encounter[order] = np.cumsum(opens) - 1
-    joined = np.flatnonzero(~opens)
-    if len(joined):
-        n = len(np.unique(encounter[order[joined]]))
-        overnight = row[joined[~same_date[joined]]]
+    number = np.cumsum(opens) - 1
+    joined = ~opens & (gap > 0)
+    if joined.any():
+        n, overnight = int(run_starts(number[joined]).sum()), row[joined & ~same_date & times.dated]
         reading.note(
             "encounters",
             n,
@@ -103,7 +102,34 @@ def _encounters(
             f"dated by its start ({table.where(row[joined])})."
             + (f" Midnight is crossed at {table.where(overnight)}." if len(overnight) else ""),
         )
-    return encounter[moment], row[opens]
+    group = np.empty(len(row), np.int64)
+    group[row] = number
+    return group, row[opens]
+
+
+def _note_similar_labels(
+    table: Table, own: list[int], groups: pd.DataFrame, first: np.ndarray, reading: Reading
+) -> None:
+    """G1 beside g1 on one date is more likely one group than two."""
+    for column in own:
+        labels = table.text(column)
+        if not mask(pc.ascii_is_decimal(labels.values)).all() and (sets := alike(labels)):
+            plain = np.arange(len(labels.values))
+            for codes in sets:
+                plain[codes] = codes[0]
+            others = [table.text(c).codes[first] for c in own if c != column]
+            others.append(groups["time"].to_numpy() if "time" in groups else first * 0)
+            typed = labels.codes[first]
+            spelled, same = combined([typed, *others]), combined([plain[typed], *others])
+            split = np.isin(same, same[spelled != spelled[first_rows(same)][same]])
+            if split.any():
+                rows = first[split][np.argsort(same[split], kind="stable")]
+                reading.doubt(
+                    "similar_labels",
+                    len(rows),
+                    "Labels that differ only in case or spelling were kept as different groups, "
+                    f"such as {listing(map(labels.at, rows[:2]))} ({table.where(rows)}).",
+                )
 
 
 def _add_attributes(
@@ -132,7 +158,8 @@ def _note_wide_groups(
     reading: Reading,
 ) -> None:
     """Labels that start again at each place, or in each file, would merge different groups."""
-    places = [c for c in named(table, USUAL["location"][0]) if c not in reading.used]
+    spoken_for = reading.used | set(attribute_sources(table, reading)[0])
+    places = [c for c in named(table, USUAL["location"][0]) if c not in spoken_for]
     files = named(table, {"file"}) if table.part is not None else []
     for column in places + [c for c in files if c not in reading.used]:
         codes = table.text(column).codes

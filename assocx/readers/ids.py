@@ -21,6 +21,9 @@ _DAMAGED = (
 _PLACEHOLDER = r"(?i)^(\?+|-+|n/a|null|unk|unkn|unknown|unid|unidentified|unmarked|no ?id)$"
 _MOST_NAMED = 5
 
+# Puts a mask of sightings into words: "rows 3, 7 of a.csv".
+Where = Callable[[np.ndarray], str]
+
 
 def require_few_enough(n_ids: int, source: str) -> None:
     if n_ids > MAX_ANIMALS:
@@ -30,17 +33,27 @@ def require_few_enough(n_ids: int, source: str) -> None:
         )
 
 
-def check_ids(ids: Coded, where: Callable[[np.ndarray], str], reading: Reading) -> None:
-    """Note doubtful ids. `where` turns a mask of sightings into words."""
+def _shown(texts: Coded, code: int, where: Where) -> str:
+    place = where(texts.codes == code)
+    return repr(texts.values[code].as_py()[:60]) + (f" ({place})" if place else "")
 
-    def shown(code: int) -> str:
-        place = where(ids.codes == code)
-        return repr(ids.values[code].as_py()) + (f" ({place})" if place else "")
+
+def check_ids(ids: Coded, where: Where, reading: Reading) -> None:
+    """Note doubtful ids."""
 
     def several(codes: np.ndarray) -> str:
         more = len(codes) - _MOST_NAMED
-        return ", ".join(map(shown, codes[:_MOST_NAMED])) + (f" and {more:,} more" * (more > 0))
+        shown = ", ".join(_shown(ids, code, where) for code in codes[:_MOST_NAMED])
+        return shown + f" and {more:,} more" * (more > 0)
 
+    broken = np.flatnonzero(matches(ids.values, "\n"))
+    if len(broken):
+        reading.fail(
+            "broken_id",
+            len(broken),
+            f"An id runs over several lines: {several(broken)}. Correct it, or give "
+            "layout='groups' if cells list several animals.",
+        )
     damaged = np.flatnonzero(matches(ids.values, _DAMAGED))
     if len(damaged):
         reading.doubt(
@@ -59,18 +72,7 @@ def check_ids(ids: Coded, where: Callable[[np.ndarray], str], reading: Reading) 
             f"Read as the id of one animal: {several(placeholders)}. If it marks any animal "
             f"that was not identified, give missing={marks}.",
         )
-    alike = _alike(ids)
-    if alike:
-        cases = "; ".join(" and ".join(map(shown, codes[:3])) for codes in alike[:_MOST_NAMED])
-        more = len(alike) - _MOST_NAMED
-        reading.doubt(
-            "similar_ids",
-            sum(map(len, alike)),
-            "These ids differ only in case, spacing, accents or leading zeros, and were kept as "
-            f"different animals: {cases}"
-            + f"; and {counted(more, 'other set')}" * (more > 0)
-            + ".",
-        )
+    note_alike(ids, "ids", where, reading)
     if len(ids.values) == len(ids.codes) >= 50:
         reading.doubt(
             "ids_never_repeat",
@@ -80,10 +82,29 @@ def check_ids(ids: Coded, where: Callable[[np.ndarray], str], reading: Reading) 
         )
 
 
-def _alike(ids: Coded) -> list[list[int]]:
-    plain = pc.replace_substring_regex(
-        pc.ascii_lower(ids.values), r"[\s_]+|^0+(\d+$)|^(\d+)\.0$", r"\1\2"
-    )
+def note_alike(texts: Coded, what: str, where: Where, reading: Reading) -> None:
+    sets = alike(texts)
+    if sets:
+        cases = [" and ".join(_shown(texts, c, where) for c in s[:3]) for s in sets[:_MOST_NAMED]]
+        more = len(sets) - _MOST_NAMED
+        reading.doubt(
+            f"similar_{what}",
+            sum(map(len, sets)),
+            f"These {what} differ only in case, spacing, accents, a full stop or leading zeros, "
+            "and were kept apart: "
+            + "; ".join(cases + [f"and {counted(more, 'other set')}"] * (more > 0))
+            + ".",
+        )
+
+
+def alike(texts: Coded) -> list[list[int]]:
+    """The codes of values that are probably one value, typed in different ways."""
+    plain = pc.ascii_lower(texts.values)
+    if pc.all(pc.ascii_is_alnum(plain)).as_py() and not pc.any(pc.starts_with(plain, "0")).as_py():
+        if plain.equals(texts.values) or pc.ascii_upper(plain).equals(texts.values):
+            return []
+    else:
+        plain = pc.replace_substring_regex(plain, r"[\s_]+|[.,;]$|^0+(\d+$)|^(\d+)\.0$", r"\1\2")
     foreign = ~mask(pc.string_is_ascii(plain))
     if not foreign.any() and len(pc.unique(plain)) == len(plain):
         return []

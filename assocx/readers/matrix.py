@@ -11,11 +11,10 @@ from ..errors import DataError
 from ..inference.arguments import as_list
 from ..study import require_matrix_fits
 from .arrays import as_ids, require_same_ids
-from .cells import encode_text, parse_numbers
-from .files import Format, read_tables
+from .cells import NO_VALUE, encode_text, parse_numbers
+from .files import read_tables
+from .header import Format
 from .reading import Options, Reading
-
-_NO_VALUE = ("NA", "NaN", "nan", "-")
 
 
 def read_matrix(
@@ -52,7 +51,7 @@ def read_matrix(
     require_same_ids(rows, columns, f"the rows of {table.source}", "its columns")
     order = pd.Index(columns).get_indexer(rows) + 1
     cells = encode_text(
-        pa.chunked_array([table.text(column).by_row() for column in order]), _NO_VALUE
+        pa.chunked_array([table.text(column).by_row() for column in order]), (*NO_VALUE, "-")
     )
     values = cells.spread(parse_numbers(cells.values, decimal), np.nan)
     odd = np.flatnonzero(~np.isfinite(values) & ~cells.missing)

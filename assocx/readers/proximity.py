@@ -8,6 +8,7 @@ import numpy as np
 from ..errors import DataError
 from ..kernels.detections import find_pairs, join_chains, window_ends
 from ..study.sightings import run_starts
+from .cells import sorted_by
 
 MAX_PAIRS = 50_000_000
 MAX_CONTACTS = 2_000_000_000
@@ -29,14 +30,11 @@ class Track(NamedTuple):
 
     @classmethod
     def of(cls, animal: np.ndarray, place: np.ndarray, time: np.ndarray, window: float) -> "Track":
-        row = np.argsort(time, kind="stable")
-        # A stable sort of 16-bit numbers is a radix sort.
-        narrow = place.astype(np.uint16) if place.max() < 2**16 else place
-        row = row[np.argsort(narrow[row], kind="stable")]
+        row = sorted_by(place, np.argsort(time, kind="stable"))
         since = (time[row] - time.min()).astype(np.float64)
         if time.dtype.kind == "f" and window:
             window += 4 * np.spacing(np.abs(time).max())
-        opens_place = run_starts(narrow[row])
+        opens_place = run_starts(place[row])
         end = np.empty(len(row), np.int64)
         window_ends(since, opens_place, float(window), end)
         return cls(row, animal[row].astype(np.int32), opens_place, since, window, end)
@@ -57,10 +55,8 @@ def chains_in_time(track: Track) -> np.ndarray:
 
 def pairs_in_time(track: Track, block: np.ndarray) -> Pairs:
     n_animals, n = int(track.animal.max()) + 1, len(block)
-    visit = block * n_animals + track.animal
-    order = np.argsort(visit, kind="stable")
-    opens = run_starts(visit[order])
-    del visit
+    order = sorted_by(block, sorted_by(track.animal))
+    opens = run_starts(block[order]) | run_starts(track.animal[order])
 
     def scan(room: int) -> tuple[int, np.ndarray, np.ndarray]:
         first, second = np.empty(room, np.int32), np.empty(room, np.int32)

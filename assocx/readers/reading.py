@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import DataError, DataWarning, counted
-from ..inference.arguments import as_choice, as_list
+from ..inference.arguments import as_choice, as_list, as_positive, is_number
 from ..study import Note
 from .cells import as_text
 from .table import Table
@@ -163,8 +163,26 @@ def were(n: int) -> str:
     return "was" if n == 1 else "were"
 
 
-def as_microseconds(value: Any, name: str) -> int:
-    """A length of time, which must have a unit."""
+def as_number(value: Any) -> Any:
+    """The command line gives numbers as text."""
+    try:
+        return float(value) if isinstance(value, str) else value
+    except ValueError:
+        return value
+
+
+def as_duration(value: Any, name: str, dated: bool) -> float:
+    """A length of time: in microseconds where times are dates, or else in the times' own unit."""
+    number = as_number(value)
+    if is_number(number) and number == 0:
+        return 0
+    if not dated:
+        if not is_number(number):
+            raise DataError(
+                f"The times are plain numbers, so {name} must be a number in their unit, not "
+                f"{value!r}. If they are dates, give date_format='unix' or date_format='excel'."
+            )
+        return as_positive(number, name)
     has_unit = isinstance(value, str) and re.search(r"\d\s*[A-Za-z]|:", value)
     try:
         if has_unit or isinstance(value, datetime.timedelta | np.timedelta64):

@@ -77,12 +77,8 @@ def is_none(table: Table, given: Any) -> bool:
 
 
 def named(table: Table, names: frozenset[str] | set[str]) -> list[int]:
-    # A unit or a format in brackets is no part of the name: "Date (UTC)".
-    return [
-        column
-        for column, header in enumerate(table.headers)
-        if folded(re.sub(r"[(\[].*[)\]]\s*$", "", header)) in names
-    ]
+    known = table.columns_by_name
+    return sorted(column for name in known.keys() & names for column in known[name])
 
 
 def usual(table: Table, role: str, taken: set[int] | None = None) -> list[int]:
@@ -98,8 +94,7 @@ def matching(table: Table, name: Any) -> list[int]:
     """The columns with this header; failing that, with it in another case or spacing."""
     text = as_text(name).strip()
     exact = [column for column, header in enumerate(table.headers) if header == text]
-    loose = [c for c, header in enumerate(table.headers) if folded(header) == folded(text) != ""]
-    return exact or loose
+    return exact or [c for c, h in enumerate(table.headers) if folded(h) == folded(text) != ""]
 
 
 def columns_named(table: Table, given: Any, option: str) -> list[int]:
@@ -174,7 +169,7 @@ def _resembled(table: Table) -> tuple[str, str]:
     if usual(table, "associate") and usual(table, "first"):
         return "dyads", "a row for each pair"
     lists = usual(table, "members") or range(len(samples))
-    if any(holds_lists(table.sample(column)) for column in lists):
+    if named(table, USUAL["members"][0]) or any(holds_lists(table.sample(c)) for c in lists):
         return "groups", "a row for each group, with its ids in one cell"
     if usual(table, "individual") and usual(table, "group"):
         return "long", "a row for each animal sighted"
@@ -192,7 +187,4 @@ def holds_lists(values: list[str]) -> bool:
     """The cells look like lists of ids: a word of one is a whole cell, or changes its place."""
     lists = [re.split(r"[\s,;|]+", value) for value in values if not looks_like_date(value)]
     later = {word for words in lists for word in words[1:]}
-    return any(words[0] in later for words in lists) or (
-        len({len(words) for words in lists}) > 1
-        and any(re.search("[,;|]", value) for value in values)
-    )
+    return any(words[0] in later for words in lists)

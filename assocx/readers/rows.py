@@ -19,6 +19,7 @@ from .roles import choose, holds_lists, matching, named, not_found, require_one,
 from .table import Table, folded
 from .times import read_times, time_columns
 
+_ENOUGH_TO_DOUBT = 10
 _PRESENCE = {"present", "presence", "seen", "detected", "associated", "together"}
 _WEIGHTS = {"weight", "count", "n", "frequency", "freq", "sri", "hwi", "index", "association"}
 
@@ -47,14 +48,18 @@ def read_long(table: Table, reading: Reading) -> xr.Dataset:
     table = reading.leave_out(table, table.text(column).missing, "missing_id", "an id")
     table, group, groups = form_groups(table, labels, when, reading)
     ids, row = table.text(column).sorted(), np.arange(len(table))
-    broken = ids.spread(matches(ids.values, "\n"), False)
-    if broken.any() or (len(groups) == len(table) and holds_lists(table.sample(column))):
-        odd = int(
-            np.argmax(broken if broken.any() else ids.spread(matches(ids.values, "[ ,;|]"), 0))
-        )
+    if len(groups) == len(table) and holds_lists(table.sample(column)):
+        odd = int(np.argmax(ids.spread(matches(ids.values, r"[\s,;|]"), False)))
         raise DataError(
             f"Column {table.name(column)} seems to hold several ids in a cell, as in "
             f"{ids.at(odd)[:60]!r} ({table.where(odd)}). For a row per group, give layout='groups'."
+        )
+    if len(groups) == len(table) >= _ENOUGH_TO_DOUBT:
+        reading.doubt(
+            "all_alone",
+            len(table),
+            f"Each of the {len(table):,} rows is a group of its own, so no two animals were ever "
+            "together. Check group=, and that the members of a group share its time.",
         )
     pairs = folded(table.headers[labels[0]]) == "pair" and np.bincount(group).max() <= 2
     draft = Draft(table, ids, row, group, groups, has_groups=not pairs, about=(row, ids.codes))
@@ -92,8 +97,7 @@ def rows_as_groups(
         columns["time"] = times.of(slice(None))
     if labels:
         texts = [table.text(column).by_row() for column in labels]
-        label = pc.binary_join_element_wise(*texts, " ").to_numpy(zero_copy_only=False)
-        columns["label"] = pd.Series(label, dtype=object)
+        columns["label"] = pd.arrays.ArrowExtensionArray(pc.binary_join_element_wise(*texts, " "))
     return table, pd.DataFrame(columns | other_columns(table, reading), index=range(len(table)))
 
 
@@ -136,6 +140,9 @@ def _member_columns(table: Table, reading: Reading) -> list[int]:
         return numbered
     columns = choose(table, "members", given, set(), "individual")
     if not columns and len(table.headers) == 1:
+        words = {word for cell in table.text(0).distinct for word in re.split(r"[\s,;|]+", cell)}
+        if not words.isdisjoint(re.split(r"[\s,;|]+", table.headers[0])):
+            raise DataError(f"{table.source} has no header. Add a first row that says 'ids'.")
         return [0]
     if not columns:
         raise not_found(table, "members", "groups", "individual")
@@ -187,7 +194,8 @@ def _split_ids(table: Table, members: list[int], reading: Reading) -> tuple[Code
         reading.doubt(
             "missing_id",
             n,
-            f"{counted(n, 'animal')} without an id {were(n)} left out ({table.where(row[unknown])}).",
+            f"{counted(n, 'animal')} without an id {were(n)} left out "
+            f"({table.where(row[unknown])}).",
         )
     kept = ~words.missing[word]
     return words.take(word[kept]).sorted(), row[kept]

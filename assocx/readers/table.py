@@ -4,16 +4,20 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..errors import DataError, listing
-from .cells import Coded, arrow_text, as_text, encode, parse_numbers
+from ..study.sightings import run_starts
+from .cells import NO_VALUE, Coded, arrow_text, as_text, encode, parse_numbers
 
 _MOST_ROWS_NAMED = 8
+_BRACKETS = re.compile(r"[(\[].*[)\]]\s*$")
 
 
 def folded(header: object) -> str:
@@ -72,6 +76,14 @@ class Table:
     def source(self) -> str:
         return ", ".join(self.sources)
 
+    @cached_property
+    def columns_by_name(self) -> dict[str, list[int]]:
+        """By folded header. A unit or a format in brackets is no part of it: "Date (UTC)"."""
+        columns: dict[str, list[int]] = {}
+        for column, header in enumerate(self.headers):
+            columns.setdefault(folded(_BRACKETS.sub("", header)), []).append(column)
+        return columns
+
     def name(self, column: int) -> str:
         return repr(self.headers[column]) if self.headers[column] else f"number {column + 1}"
 
@@ -91,15 +103,37 @@ class Table:
         """Floats with NaN for what is missing or no number, and which rows hold no number."""
         series = self.frame[column]
         values = None
-        if series.dtype.kind in "iuf":
+        if series.dtype.kind in "iuf" and self.missing == ("NA",):
             values = series.to_numpy(float, na_value=np.nan)
-        elif self.decimal != "," and (text := arrow_text(series)) is not None:
-            values = cast_or_none(text, pa.float64())
-        if values is not None and self.missing == ("NA",):
-            return np.where(np.isinf(values), np.nan, values), np.isinf(values)
-        coded = self.text(column)
-        values = coded.spread(parse_numbers(coded.values, self.decimal), np.nan)
-        return np.where(np.isinf(values), np.nan, values), ~np.isfinite(values) & ~coded.missing
+        elif self.decimal != ",":
+            values = self.cast(column, pa.float64())
+        if values is not None:
+            odd = np.isinf(values)
+        else:
+            coded = self.value_text(column)
+            values = coded.spread(parse_numbers(coded.values, self.decimal), np.nan)
+            odd = ~np.isfinite(values) & ~coded.missing
+        return np.where(odd, np.nan, values), odd
+
+    def value_text(self, column: int) -> Coded:
+        """The text of a column of numbers or times."""
+        return encode(self.frame[column], (*self.missing, *NO_VALUE))
+
+    def cast(self, column: int, kind: pa.DataType) -> np.ndarray | None:
+        """The quick way to read a column of text, if every cell is spelled in the standard way."""
+        text = arrow_text(self.frame[column])
+        if text is None:
+            return None
+        values = cast_or_none(text, kind) if self.missing == ("NA",) else None
+        if values is not None:
+            return values
+        marks = pa.array(["", *self.missing, *NO_VALUE], text.type)
+
+        def blanked(part: Any) -> Any:
+            return pc.if_else(pc.is_in(part, marks), None, part)
+
+        promising = cast_or_none(blanked(text[:100]), kind) is not None
+        return cast_or_none(blanked(text), kind) if promising else None
 
     def take(self, rows: np.ndarray) -> "Table":
         return replace(
@@ -123,23 +157,23 @@ class Table:
 
     def where(self, rows: Any) -> str:
         """'rows 3, 7 of a.csv', from positions or a mask."""
-        rows = np.atleast_1d(rows)
-        rows = np.flatnonzero(rows) if rows.dtype == bool else rows
-        parts = np.zeros(len(rows), int) if self.part is None else self.part[rows]
+        chosen = np.zeros(len(self), bool)
+        chosen[rows] = True
         names = [os.path.basename(source) for source in self.sources]
         names = names if len(set(names)) == len(names) else list(self.sources)
         places = []
-        for part in np.unique(parts)[:_MOST_ROWS_NAMED]:
-            lines = np.unique(self.lines[rows[parts == part]]).tolist()
-            plural = "s" if len(lines) > 1 else ""
-            places.append(
-                f"{self.unit}{plural} {listing(lines, _MOST_ROWS_NAMED)} of {names[part]}"
-            )
+        for part, name in enumerate(names):
+            lines = self.lines[chosen if self.part is None else chosen & (self.part == part)]
+            lines = np.sort(lines, kind="stable")
+            lines = lines[run_starts(lines)]
+            more = len(lines) - _MOST_ROWS_NAMED
+            shown = listing(lines[:_MOST_ROWS_NAMED]) + f" and {more:,} more" * (more > 0)
+            if len(lines) and len(places) < _MOST_ROWS_NAMED:
+                places.append(f"{self.unit}{'s' * (len(lines) > 1)} {shown} of {name}")
         return "; ".join(places)
 
 
 def cast_or_none(text: pa.Array | pa.ChunkedArray, kind: pa.DataType) -> np.ndarray | None:
-    """The quick way to read a column in which every cell is spelled in the standard way."""
     try:
         text[:100].cast(kind)  # a failed cast reads to the end
         return text.cast(kind).to_numpy(zero_copy_only=False)

@@ -11,15 +11,15 @@ import pyarrow as pa
 from ..errors import DataError, counted, listing
 from ..inference.arguments import as_list
 from ..inference.text import format_value
+from ..study.sightings import run_starts
 from .calendar import DAY, day_number, looks_like_date, parse_clock
-from .cells import Coded, as_text, combined, first_rows, parse_numbers
+from .cells import Coded, as_text, combined, encode, first_rows, parse_numbers
 from .dates import (
     NO_TIME,
     Times,
     read_dates,
     report_unreadable,
     split_clock,
-    time_text,
     with_clocks,
 )
 from .reading import Reading, were
@@ -46,7 +46,7 @@ def time_columns(table: Table, reading: Reading) -> list[int]:
         return []
     if as_list(given):
         return columns_named(table, given, "time")
-    found = usual(table, "time", reading.used if len(usual(table, "time")) > 1 else None)
+    found = usual(table, "time")
     year, month, day, *of_day = (named(table, names)[:1] for names in _PARTS)
     clock = [c for c in named(table, _CLOCKS) if _holds_clocks(table.sample(c))][:1]
     dates = [column for column in found if column not in clock]
@@ -62,14 +62,14 @@ def time_columns(table: Table, reading: Reading) -> list[int]:
             "numbered right through the study. Otherwise name the year, month and day, or the "
             "year and the day of the year, as in time=['year', 'month', 'day']."
         )
-    if len(dates) > 1:
+    if len(dates) > 1 or (dates and clock and _has_own_clock(table, dates[0])):
+        headers = [table.headers[column] for column in found]
+        dated = [table.headers[column] for column in found if _holds_dates(table, column)]
+        both = f", or time={headers} for a date and a time of day" * (len(found) == 2 > len(dated))
         raise DataError(
-            f"In {table.source}, the times could be in any of the columns "
-            f"{listing(table.headers[column] for column in found)}. Say which, as in "
-            f"time={table.headers[dates[-1]]!r}."
+            f"In {table.source}, the times could be in any of the columns {listing(headers)}. "
+            f"Say which, as in time={(dated or headers)[-1]!r}{both}."
         )
-    if dates and any(re.search(r"\d:(?!00:00$|00$)|[1-9]0?:", v) for v in table.sample(dates[0])):
-        return dates  # it has times of day of its own
     if not found:
         _require_no_dates(table, reading)
     return dates + clock
@@ -79,7 +79,14 @@ def _holds_clocks(sample: list[str]) -> bool:
     # A spreadsheet gives a time of day alone the date of its own day 0.
     texts = [re.sub(r"^(1899-12-3[01]|1900-01-01|1904-01-01)[ T]", "", value) for value in sample]
     fit = sum(bool(parse_clock(text)) and not re.fullmatch(r"[1-9]\d*", text) for text in texts)
-    return fit > len(sample) / 2 or any(re.fullmatch(r"0\d{3}", text) for text in texts)
+    fractions = sum(bool(re.fullmatch(r"0[.,]\d+", text)) for text in texts)
+    padded = any(re.fullmatch(r"0\d{3}", text) for text in texts)
+    return max(fit, fractions) > len(sample) / 2 or padded
+
+
+def _has_own_clock(table: Table, column: int) -> bool:
+    clocks = split_clock(encode(table.frame[column].iloc[:200]))[1].distinct
+    return any(clock.since_midnight for clock in filter(None, map(parse_clock, clocks)))
 
 
 def _holds_dates(table: Table, column: int) -> bool:
@@ -119,13 +126,13 @@ def read_times(
         rows = np.flatnonzero(~times.unreadable)
         table, times = table.take(rows), times.take(rows)
     absent = times.absent
-    if times.no_clock is not None and need_clock:
+    if times.no_clock is not None and need_clock and times.has_clock:
         absent = absent | times.no_clock
     if absent.any():
         what = "a date" if times.dated and not need_clock else "a time"
         table = reading.leave_out(table, absent, "missing_time", what)
         times = times.take(np.flatnonzero(~absent))
-    if times.no_clock is not None and (n := int(times.no_clock.sum())):
+    if times.no_clock is not None and times.has_clock and (n := int(times.no_clock.sum())):
         reading.doubt(
             "missing_clock",
             n,
@@ -168,7 +175,7 @@ def _parsed(table: Table, columns: list[int], reading: Reading) -> Times:
 
 def _combinations(table: Table, columns: list[int]) -> tuple[np.ndarray, list[list[str]]]:
     """Each row's combination of values, and the combinations."""
-    parts = [time_text(table, column) for column in columns]
+    parts = [table.value_text(column) for column in columns]
     codes = combined([part.codes for part in parts])
     return codes, [[part.at(row) for part in parts] for row in first_rows(codes)]
 
@@ -206,7 +213,7 @@ def _clock_text(table: Table, columns: list[int]) -> Coded:
         ]
         blank = np.array([not parts[0] for parts in combinations])[codes]
         return Coded(np.where(blank, -1, codes), pa.array(texts, pa.string()))
-    coded = time_text(table, columns[0])
+    coded = table.value_text(columns[0])
     numbers = parse_numbers(coded.values)
     if ((numbers >= 0) & (numbers < 1)).all() and len(numbers):
         texts = [as_text(pd.Timedelta(seconds=round(86_400 * number))) for number in numbers]
@@ -230,7 +237,7 @@ def _in_zone(times: Times, table: Table, reading: Reading) -> Times:
     if not times.dated or times.counted_days:
         raise DataError("timezone= needs dates, and the times are plain numbers.")
     how = f"{times.how}, in {name}"
-    if times.offset is None and not replace(times, local=times.local[~times.absent]).has_clock:
+    if times.offset is None and not times.has_clock:
         return times
     stamps = pd.DatetimeIndex(np.where(times.absent, NO_TIME, times.elapsed).view("M8[us]"))
     if times.offset is not None:
@@ -252,7 +259,7 @@ def _in_zone(times: Times, table: Table, reading: Reading) -> Times:
 def _note_far_times(times: Times, table: Table, reading: Reading) -> None:
     """A few times beyond a gap that is longer than all the rest, as after a slip in the year."""
     values = times.local // DAY if times.dated else times.local
-    distinct = np.sort(pd.unique(values))
+    distinct = np.sort(pd.unique(values[run_starts(values)]))
     if len(distinct) < 2:
         return
     gaps = np.diff(distinct)

@@ -1,0 +1,126 @@
+"""Find the header among the first rows of a file, and make a Table of what is below it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice, zip_longest
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from ..errors import DataError, counted, listing
+from ..inference.arguments import as_int
+from .cells import encode_text, mask
+from .reading import Reading, were
+from .roles import ALL_USUAL, USUAL
+from .table import Table, folded
+
+HEAD_ROWS = 60
+
+Rows = Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Format:
+    """What the user has said about a file."""
+
+    sheet: Any = None
+    header_row: Any = None
+    sep: str | None = None
+    encoding: str | None = None
+    columns: frozenset[str] = frozenset()
+    sheet_option: str = "sheet"
+
+
+def columns_of(rows: list[list[str]], header: int, name: str) -> list[Any]:
+    """The columns of rows of any length."""
+    body, width = rows[header + 1 :], len(rows[header])
+    if {len(row) for row in body if row} == {width + 1} and any(row[-1] for row in body if row):
+        first = [row[0] for row in body if row]
+        if len(set(first)) == len(first) and folded(rows[header][0]) not in USUAL["time"][0]:
+            rows[header].insert(0, "")  # R writes no header over its row names
+            width += 1
+    for number, row in enumerate(body, header + 2):
+        if any(cell.strip() for cell in row[width:]):
+            raise DataError(
+                f"Row {number} of {name} has {len(row)} cells, and the header, row {header + 1}, "
+                f"has {width}. Put quotation marks around a cell that holds the separator, or "
+                "give sep= or header_row=."
+            )
+    columns = list(islice(zip_longest([""] * width, *body, fillvalue=""), width))
+    return [pa.array(column[1:], pa.string()) for column in columns]
+
+
+def known_headers(row: Sequence[str], form: Format) -> int:
+    cells = {folded(cell) for cell in row[:50] if not cell.strip().endswith(":")}
+    return len(cells & ALL_USUAL) + len(cells & form.columns)
+
+
+def header_position(rows: Rows, name: str, form: Format) -> int:
+    """The header is the first row that names known columns, or is about as wide as the table."""
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    if not any(filled):
+        raise DataError(f"{name} is empty.")
+    if form.header_row is not None:
+        position = as_int(form.header_row, "header_row") - 1
+        if position >= len(rows) or not filled[position]:
+            raise DataError(f"header_row={position + 1}, but that row of {name} is empty.")
+        return position
+    widest = max(filled)
+    known = [known_headers(row, form) * (n > 1) for row, n in zip(rows, filled, strict=True)]
+    if max(known) > 1:
+        return known.index(max(known))
+    for position, n in enumerate(filled):
+        stands_apart = filled[position + 1 : position + 2] == [0] and n < widest - 1
+        is_title = n < widest and rows[position][:1] and rows[position][0].strip().endswith(":")
+        is_comment = bool(n) and rows[position][0].startswith(("# ", "sep="))
+        if n >= max(min(2, widest), 0.6 * widest) and not (stands_apart or is_title or is_comment):
+            return position
+    return filled.index(widest)
+
+
+def table_below(top: Rows, header: int, columns: list[Any], name: str, reading: Reading) -> Table:
+    """The rows below the header, without empty ones and repeats of the header."""
+    typed = encode_text(pa.array(top[header], pa.string()))
+    headers = typed.spread(np.array(typed.distinct, object), "").tolist()
+    kept = [
+        position
+        for position, column in enumerate(columns)
+        if headers[position] or len(_rows_equal_to([column], [""])) < len(column)
+    ]
+    headers, columns = [headers[k] for k in kept], [columns[k] for k in kept]
+    frame = pd.DataFrame(dict(enumerate(map(pd.arrays.ArrowExtensionArray, columns))), copy=False)
+    table = Table(headers, frame, np.arange(len(frame)) + header + 2, (name,))
+    titles = sum(any(cell.strip() for cell in row) for row in top[:header])
+    if titles:
+        reading.note(
+            "title_rows",
+            titles,
+            f"The header of {name} is row {header + 1}; {counted(titles, 'row')} above it "
+            f"{were(titles)} not read.",
+        )
+    again = np.empty(0, int)
+    if not all(text.isdigit() for text in headers):
+        again = _rows_equal_to(columns, headers)
+    if len(again):
+        reading.note("repeated_header", len(again), f"The header recurs ({table.where(again)}).")
+    skipped = np.concatenate([_rows_equal_to(columns, [""] * len(columns)), again])
+    if len(skipped) == len(table):
+        raise DataError(f"{name} has a header ({listing(headers)}) but no rows below it.")
+    if len(skipped):
+        table = table.take(np.delete(np.arange(len(table)), skipped))
+    return reading.prepared(table)
+
+
+def _rows_equal_to(columns: list[Any], cells: list[str]) -> np.ndarray:
+    rows = None
+    for column, cell in zip(columns, cells, strict=True):
+        part = column if rows is None else column.take(rows)
+        same = np.flatnonzero(mask(pc.equal(pc.ascii_trim_whitespace(part), cell)))
+        rows = same if rows is None else rows[same]
+        if len(rows) == 0:
+            break
+    return np.empty(0, int) if rows is None else rows
