@@ -22,7 +22,10 @@ from .predictors import gregariousness_predictor, temporal_overlap
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_BUILT_IN = {"gregariousness": gregariousness_predictor, "overlap": temporal_overlap}
+_BUILT_IN: dict[str, Any] = {
+    "gregariousness": gregariousness_predictor,
+    "overlap": temporal_overlap,
+}
 _MOST_ANIMALS = 3_000
 
 

@@ -192,7 +192,7 @@ def find_communities(
         as_int(n_splits, "n_splits"),
         as_int(n_permutations, "n_permutations"),
     )
-    design = network.source and design_of(network.source.study, scheme, strata)
+    design = design_of(network.source.study, scheme, strata) if network.source else None
     spacing = spacing_argument(spacing)
     seed, *seeds = spawn_seeds(rng, 3)
     labels = modularity.best(network.ties, seed, 30)

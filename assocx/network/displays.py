@@ -320,7 +320,9 @@ def plot_heatmap(index: Any, ax: "Axes | None" = None, *, by: Any = None) -> "Ax
         vmin=-largest if signed else 0,
         vmax=largest,
     )
-    ax.figure.colorbar(image, ax=ax, label="Index", shrink=0.7)
+    ax.figure.colorbar(
+        image, ax=ax, label="Affiliation" if hasattr(index, "residuals") else "Index", shrink=0.7
+    )
     ax.spines[:].set_visible(True)
     _name_ticks(ax.xaxis, network.ids[order], rotation=90)
     _name_ticks(ax.yaxis, network.ids[order])

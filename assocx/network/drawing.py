@@ -134,9 +134,11 @@ def draw(
         widths = (0.4 + 2.2 * share) * fine
         lines = LineCollection(segments, linewidths=widths, colors=shades, zorder=1)
         ax.add_collection(lines).set_rasterized(ties.nnz > _TIES_DRAWN)
-        caption += f" The thickest is {format_value(pairs.data.max(), 2)}."
+        caption += f" The thickest has an index of {format_value(pairs.data.max(), 2)}."
     if firm is not None and not firm[~alone].all():
         caption += " Hollow: not firmly in a community."
+    if style.get("size") is not None:
+        caption += f" Size shows {literal(attribute_of(network.attributes, style['size']).name)}."
     draw_animals(ax, network, points, labels=labels, firm=firm, **style)
     ax.set(xticks=[], yticks=[])
     ax.spines[:].set_visible(False)
@@ -174,11 +176,12 @@ def draw_animals(
     for marker in dict.fromkeys(markers):
         chosen = markers == marker
         ax.scatter(
-            *points[chosen].T,
+            points[chosen, 0],
+            points[chosen, 1],
             s=area[chosen],
             marker=marker,
             facecolors=np.where(hollow[chosen, None], 1.0, colors[chosen]),
-            edgecolors=np.where(hollow[chosen, None], colors[chosen], 1.0),
+            edgecolors=np.where(hollow[chosen, None], colors[chosen], 1.0).tolist(),
             linewidths=np.where(hollow[chosen], 0.14, 0.06) * np.sqrt(area[chosen]),
             rasterized=n > 2000,
             zorder=2,

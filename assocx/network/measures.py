@@ -66,7 +66,7 @@ class NetworkMeasures(Estimates):
         return _leave_blocks_out(self._network, self.params, self._block)
 
     @cached_property
-    def bse(self) -> pd.DataFrame:  # type: ignore[override]
+    def bse(self) -> pd.DataFrame:
         errors = self._inference(0.05)[1]
         return pd.DataFrame(errors.T, self.params.index, self.params.columns)
 

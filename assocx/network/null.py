@@ -176,7 +176,7 @@ def _compared(
     by_measure = list(zip(observed, null.swapaxes(0, 1), strict=True))
     pvalues = [monte_carlo_pvalue(value, draws, "two-sided") for value, draws in by_measure]
     expected = [ratio(np.nansum(d, axis=0), np.isfinite(d).sum(axis=0)) for _, d in by_measure]
-    columns = {
+    columns: dict[str, Any] = {
         "observed": observed,
         "expected": expected,
         "pvalue": pvalues,

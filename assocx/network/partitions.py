@@ -101,7 +101,7 @@ def split_halves(
         on_side[side[presence.period], presence.individual] = True
         crossed = [modularity.of(halves[1 - half], found[half]) for half in (0, 1)]
         kept = _stays(labels, found[0]) & _stays(labels, found[1])
-        return kept, on_side.all(axis=0)[source.animals], crossed
+        return kept, (on_side[0] & on_side[1])[source.animals], crossed
 
     kept, possible, crossed = map(
         np.array, zip(*run_tasks(split, seeds, label="Splits"), strict=True)

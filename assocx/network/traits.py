@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
+from ..association.formulas import ratio
 from ..errors import NotEstimableError, counted
 from ..inference.arguments import as_choice, as_int
 from ..inference.plotting import BLUE, GREY, axes_or_new, literal
@@ -17,7 +19,7 @@ from ..inference.seeds import Rng, as_generator
 from ..permutation.design import design_of
 from .attributes import as_numbers, attribute_of, classes_of, is_quantity
 from .centrality import MEASURES
-from .graph import network_of
+from .graph import Network, network_of
 from .intervals import t_limits
 from .null import permuted_measures
 from .relabelling import relabelling_test
@@ -36,7 +38,8 @@ class TraitTestResults(Estimates):
     Attributes:
         params: the slope of the adjusted measure on a number, or each class's difference from
             the first.
-        bse: their standard errors, which allow the animals to differ in variance.
+        bse: their standard errors, which let animals differ in variance and close associates
+            covary.
         statistic: a chi-square-like score of the trait as a whole.
         pvalue: from shuffling the trait among the animals.
         null: the statistic in each shuffle.
@@ -99,8 +102,8 @@ class TraitTestResults(Estimates):
 
     def _notes(self) -> list[str]:
         notes = [
-            "Each animal's measure is taken less its median in permuted sightings. The animals "
-            "count as independent: a trait that whole units or clans share is not tested soundly."
+            "Each animal's measure is taken less its median in permuted sightings. If whole "
+            "units or clans share the trait, the evidence is only as good as their number."
         ]
         if self.n_left_out:
             lacking = counted(self.n_left_out, "animal")
@@ -158,10 +161,12 @@ def trait_test(
             f"The permutations ({model.scheme}) keep every animal's {measure} as it is, so nothing "
             "is left to test. Choose another measure or scheme."
         )
+    circles = _circles(network, network.ids.get_indexer(animals.index))
+    work = 10 * x.size + circles.nnz * x.shape[1] / 8
     statistic, draws = relabelling_test(
-        partial(_scores, x, y), len(y), n_permutations, 10 * x.size, generator, executor
+        partial(_scores, x, y, circles), len(y), n_permutations, work, generator, executor
     )
-    params, errors, df = _effects(x, y)
+    params, errors, df = _effects(x, y, circles)
     return TraitTestResults(
         params=pd.Series(params, terms),
         bse=pd.Series(errors, terms),
@@ -198,21 +203,42 @@ def _regressors(trait: pd.Series) -> tuple[np.ndarray, list[str]]:
     return x - x.mean(axis=0), terms
 
 
-def _scores(x: np.ndarray, y: np.ndarray, orders: np.ndarray) -> np.ndarray:
-    """Studentized, since well and poorly seen animals differ in variance."""
-    terms = x * y[orders][..., None]
-    total = terms.sum(axis=1)
-    inverse = np.linalg.pinv(terms.swapaxes(1, 2) @ terms, hermitian=True)
-    return np.einsum("di,dij,dj->d", total, inverse, total)
+def _circles(network: Network, animals: np.ndarray) -> sparse.csr_array:
+    """A column an animal, such that animals with the same close associates have like columns.
+
+    Their products are the working correlations between animals, scaled so that sums of centred,
+    independent terms keep their variance.
+    """
+    ties, n = network.symmetric[animals][:, animals], len(animals)
+    closest = ties.max(axis=1).toarray().ravel()
+    circles = ties + sparse.diags_array(np.where(closest > 0, closest, 1))
+    circles = circles @ sparse.diags_array(circles.power(2).sum(axis=0) ** -0.5)
+    kept = (n - np.square(circles.sum(axis=1)).sum() / n) / (n - 1)
+    return (circles / np.sqrt(kept)).tocsr() if kept > 1e-9 else sparse.eye_array(n, format="csr")
 
 
-def _effects(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Least squares, with HC2 errors and Satterthwaite's degrees of freedom."""
+def _scores(
+    x: np.ndarray, y: np.ndarray, circles: sparse.csr_array, orders: np.ndarray
+) -> np.ndarray:
+    """Studentized, since animals differ in variance and close associates covary."""
+    terms = x[orders.T] * y[:, None, None]  # animal, draw, term
+    total = terms.sum(axis=0)
+    pooled = (circles @ (terms - total / len(y)).reshape(len(y), -1)).reshape(terms.shape)
+    variance = pooled.transpose(1, 2, 0) @ pooled.transpose(1, 0, 2)
+    # A perfect fit has no variance left, and must count as the most extreme.
+    variance += 1e-12 * np.square(terms).sum(axis=(0, 2))[:, None, None] * np.eye(x.shape[1])
+    return np.einsum("di,dij,dj->d", total, np.linalg.pinv(variance, hermitian=True), total)
+
+
+def _effects(x: np.ndarray, y: np.ndarray, circles: sparse.csr_array) -> tuple[np.ndarray, ...]:
+    """Least squares with HC2 errors, enlarged where close associates' residuals are alike."""
     influence = np.linalg.pinv(x)
     params = influence @ y
     free = 1 - 1 / len(y) - (x * influence.T).sum(axis=1)
     alone = free < 1e-9
-    variances = influence**2 @ ((y - x @ params) ** 2 / np.where(alone, np.inf, free))
-    variances[(np.abs(influence[:, alone]) > 1e-9).any(axis=1)] = np.nan
-    df = (influence**2).sum(axis=1) ** 2 / (influence**4).sum(axis=1) - 1
-    return params, np.sqrt(variances), np.maximum(df, 1)
+    terms = influence * (y - x @ params) / np.sqrt(np.where(alone, np.inf, free))
+    own = np.square(terms).sum(axis=1)
+    own[(np.abs(influence[:, alone]) > 1e-9).any(axis=1)] = np.nan
+    inflation = np.maximum(1, ratio(np.square(circles @ terms.T).sum(axis=0), own))
+    n_effective = (influence**2).sum(axis=1) ** 2 / (influence**4).sum(axis=1) / inflation
+    return params, np.sqrt(own * inflation), np.maximum(n_effective - 1, 1)

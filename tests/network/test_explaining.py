@@ -139,14 +139,20 @@ def test_a_real_effect_of_a_trait():
     assert result.pvalue < 0.01
     male = (result.animals["trait"] == "M").astype(float)
     ols = sm.OLS(result.animals["adjusted"], sm.add_constant(male)).fit(cov_type="HC2")
-    assert_allclose(
-        [result.params["M - F"], result.bse["M - F"]], [ols.params.iloc[1], ols.bse.iloc[1]]
-    )
+    assert result.params["M - F"] == pytest.approx(ols.params.iloc[1])
+    assert 1 - 1e-9 <= result.bse["M - F"] / ols.bse.iloc[1] < 1.3
     as_number = asx.trait_test(study, 2 * male, rng=1)
     assert as_number.params.iloc[0] == pytest.approx(result.params.iloc[0] / 2)
     assert as_number.pvalue == result.pvalue
     assert result.plot().get_xlabel() == "sex"
     assert len(as_number.plot().lines) == 1
+
+
+def test_a_trait_shared_by_whole_units_is_seldom_significant():
+    rng = np.random.default_rng(1)
+    studies = [with_sexes("units of one sex", rng) for _ in range(30)]
+    tests = [asx.trait_test(s, "sex", n_permutations=99, n_null=9, rng=rng) for s in studies]
+    assert sum(test.pvalue <= 0.05 for test in tests) <= 5
 
 
 def test_traits_that_cannot_be_tested(clans):

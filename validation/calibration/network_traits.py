@@ -11,7 +11,7 @@ from assocx.simulate import fission_fusion
 from assocx.study import tables_of
 from validation.output import write_table
 
-RUNS, N = 600, 45
+RUNS, N = 500, 45
 # The settings of a society, the chance of identifying a male, and that of his leaving his group.
 WORLDS = {
     "random": ({}, 1.0, 0.0),
@@ -19,15 +19,17 @@ WORLDS = {
     "the same, in clans": ({"n_clans": 3, "mixing": 0.2}, 0.5, 0.0),
     "the same, with lasting groups": ({"switch": 0.3}, 0.5, 0.0),
     "the same, with turnover": ({"death": 0.02}, 0.5, 0.0),
+    "units of one sex": ({"n_units": 24, "detection": 0.8}, 1.0, 0.0),
     "males more often alone": ({}, 1.0, 0.15),
 }
 
 
 def with_sexes(world: str, rng: np.random.Generator) -> xr.Dataset:
-    """A third of the animals are male, and no animal minds the sex of its companions."""
+    """A third of the animals or units are male, and no animal minds the sex of its companions."""
     settings, identified, leaves = WORLDS[world]
     tables = tables_of(fission_fusion(N, 9, 30, group_detection=0.7, rng=rng, **settings).study)
-    male = rng.permutation(len(tables.individuals)) % 3 == 0
+    unit = pd.factorize(tables.individuals.get("unit", tables.individuals.index))[0]
+    male = rng.permutation(unit.max() + 1)[unit] % 3 == 0
     draw = rng.random((2, len(tables.group)))
     kept = ~male[tables.individual] | (draw[0] < identified)
     leaving = np.flatnonzero(male[tables.individual] & (draw[1] < leaves))
