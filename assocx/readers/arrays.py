@@ -141,7 +141,7 @@ def _labelled(associated: Any, ids: Any) -> xr.DataArray:
     array = array.transpose(*_AXES)
     labels = {axis: as_ids(array[axis], axis) for axis in _AXES[1:] if axis in array.coords}
     if len(labels) == 2:
-        require_same_ids(*labels.values(), *labels)  # type: ignore[call-arg]
+        require_same_ids(labels["individual"], labels["associate"], "individual", "associate")
         array = array.assign_coords(labels).sel(associate=labels["individual"])
     n = array.shape[1]
     names = next(iter(labels.values()), np.arange(1, n + 1)) if ids is None else ids

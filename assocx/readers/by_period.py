@@ -15,7 +15,7 @@ from .cells import Coded, matches, parse_flags
 from .draft import Draft, finish, note_repeats
 from .encounters import form_groups
 from .reading import Reading
-from .roles import USUAL, choose, matching, resemblance
+from .roles import USUAL, choose, matching, resemblance, usual
 from .table import Table, folded, stack
 from .wide import filled_cells, mostly_dates, turned, without_totals
 
@@ -38,6 +38,16 @@ def read_by_period(tables: list[Table], reading: Reading) -> xr.Dataset:
 def _melted(table: Table, reading: Reading) -> Table:
     """A row for each cell that names a group: id, time, group, and the animal's other columns."""
     options = reading.options
+    named_inside = [
+        c for role in ("individual", "members", "associate") for c in usual(table, role)
+    ]
+    if usual(table, "time") and named_inside:
+        raise DataError(
+            f"{table.source} has a column of times and a column of ids, so its headers are not "
+            "periods." + resemblance(table, "individual_by_period")
+        )
+    if table.headers.count("0") > 1:
+        raise DataError(f"{table.source} has no header. Add a first row with the periods.")
     down = mostly_dates(table.sample(0)) or folded(table.headers[0]) in USUAL["time"][0]
     if options.transpose or (options.transpose is None and down):
         table = turned(table, "id")

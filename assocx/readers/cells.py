@@ -15,6 +15,7 @@ from ..study.sightings import run_starts, slots
 # What a spreadsheet would run. Apostrophes are part of it so that protection undoes exactly.
 FORMULA_START = r"'*[=+\-@\t\r]"
 NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
+_DECIMAL_COMMA = r"^[+-]?(0,\d+|\d{4,},\d+|[\d.\pZ]*,(\d{1,2}|\d{4,})|.*[.\pZ]\d{3},\d+)$"
 YES = frozenset(["1", "true", "t", "yes", "y", "x", "present", "✓", "✔"])
 NO = frozenset(["0", "false", "f", "no", "n", "absent", "-", "."])
 # Among numbers or dates, though not among ids, these can only mean that there is no value.
@@ -72,13 +73,14 @@ def as_text(value: Any) -> str:
         if np.isnan(value):
             return ""
         # Past 2**53 digits are lost, and the exponent lets the check for damaged tags see it.
-        return str(int(value)) if value.is_integer() and abs(value) < 2**53 else _exact(value)
+        whole = value.is_integer() and abs(float(value)) < 2**53
+        return str(int(value)) if whole else _exact(value)
     if isinstance(value, np.datetime64):
         return as_text(pd.Timestamp(value))
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ").removesuffix(" 00:00:00")
-    if isinstance(value, datetime.timedelta):
-        minutes, seconds = divmod(round(value.total_seconds()), 60)
+    if isinstance(value, datetime.timedelta | np.timedelta64):
+        minutes, seconds = divmod(round(pd.Timedelta(value).total_seconds()), 60)
         return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
     if isinstance(value, list | tuple | set | frozenset | np.ndarray):
         return "".join(as_text(item) + "\n" for item in value)
@@ -177,9 +179,7 @@ def parse_numbers(text: pa.Array, decimal: str | None = None) -> np.ndarray:
 def _decimal_mark(text: pa.Array) -> str | None:
     if not pc.any(pc.match_substring(text, ",")).as_py():
         return None
-    if matches(
-        text, r"^[+-]?(0,\d+|\d{4,},\d+|[\d.\pZ]*,(\d{1,2}|\d{4,})|.*[.\pZ]\d{3},\d+)$"
-    ).any():
+    if matches(text, _DECIMAL_COMMA).any():
         return ","
     return "." if matches(text, r"^[+-]?([\d,]*\.\d+|\d+(,\d{3}){2,})$").any() else None
 

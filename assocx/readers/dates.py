@@ -64,7 +64,7 @@ class Times:
 
     def take(self, rows: np.ndarray) -> "Times":
         arrays = {k: v[rows] for k, v in vars(self).items() if isinstance(v, np.ndarray)}
-        return replace(self, **arrays)  # type: ignore[arg-type]
+        return replace(self, **arrays)
 
 
 def read_dates(table: Table, column: int, reading: Reading) -> Times:

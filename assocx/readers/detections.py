@@ -35,9 +35,9 @@ def read_detections(table: Table, reading: Reading) -> xr.Dataset:
         raise not_found(table, "time", "detections")
     places, axes = _place_columns(table, reading)
     table = reading.leave_out(table, table.text(column).missing, "missing_id", "an id")
-    for place in places:
-        table = reading.leave_out(table, table.text(place).missing, "missing_location", "a place")
-        note_alike(table.text(place), "places", table.where, reading)
+    for c in places:
+        table = reading.leave_out(table, table.text(c).missing, "missing_location", "a place")
+        note_alike(table.text(c), "places", table.where, reading)
     if axes:
         table = _with_numeric_coordinates(table, axes, reading)
     table, times = read_times(table, when, reading, need_clock=True)

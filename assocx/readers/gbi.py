@@ -88,9 +88,7 @@ def _describing_animals(table: Table) -> list[int]:
     n_words = np.bincount(cells.column[flags < 0], minlength=len(table.headers))
     only_words = n_words + cells.empty == len(table)
     wordy = np.flatnonzero(only_words & (n_words > np.median(n_words[1:])))
-    return [
-        c for c in [*wordy.tolist(), *named(table, _ABOUT_ANIMALS)] if c not in named(table, TOTALS)
-    ]
+    return sorted({*wordy.tolist(), *named(table, _ABOUT_ANIMALS)} - set(named(table, TOTALS)))
 
 
 def _with_like_headers(tables: list[Table]) -> list[Table]:
@@ -184,12 +182,14 @@ def _animal_columns(table: Table, taken: set[int], reading: Reading) -> list[int
     if not animals:
         raise DataError(
             f"No column of {table.source} holds only 1 and 0, as an animal's does in a "
-            "group-by-individual matrix." + resemblance(table, "gbi")
+            "group-by-individual matrix." + _hint(table)
         )
     n_no = len(table) - n_odd - n_yes - cells.empty
     counts = (n_numeric == n_odd) & ((n_no > 1) | (cells.empty >= n_odd))
     like_an_animal = counts | (n_yes + n_no >= n_odd)
     like_an_animal[animals[0] : animals[-1]] = True
+    if ((n_numeric == n_odd) & (n_odd > 0)).sum() >= len(animals):
+        like_an_animal |= n_numeric == n_odd
     beside = [c for c in columns if n_odd[c] and table.headers[c] not in ("", "file")]
     for column in beside:
         if like_an_animal[column]:
@@ -200,14 +200,20 @@ def _animal_columns(table: Table, taken: set[int], reading: Reading) -> list[int
                 f"Under {table.name(column)} there is {cells.text.at(these[0])!r} "
                 f"({table.where(cells.row[these])}), where an animal has 1 or 0. Correct it, "
                 f"or give group_attributes={table.headers[column]!r} if that is no animal."
-                + resemblance(table, "gbi"),
+                + _hint(table),
             )
     if beside:
         names = listing(table.headers[c] for c in beside)
-        reading.note(
-            "not_animals", len(beside), f"Read as describing groups, not animals: {names}."
-        )
+        record = reading.doubt if (n_numeric == n_odd)[beside].any() else reading.note
+        message = f"These hold more than 1 and 0, and were not read as animals: {names}."
+        record("not_animals", len(beside), message)
     return _with_ids(table, animals, reading)
+
+
+def _hint(table: Table) -> str:
+    if table.unit == "column":
+        return " If the cells are group numbers, try layout='individual_by_period'."
+    return resemblance(table, "gbi")
 
 
 def _with_zeros(table: Table) -> set[int]:

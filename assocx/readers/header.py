@@ -15,7 +15,7 @@ from ..errors import DataError, counted, listing
 from ..inference.arguments import as_int
 from .cells import encode_text, mask
 from .reading import Reading, were
-from .roles import ALL_USUAL, USUAL
+from .roles import ALL_USUAL
 from .table import Table, folded
 
 HEAD_ROWS = 60
@@ -40,7 +40,9 @@ def columns_of(rows: list[list[str]], header: int, name: str) -> list[Any]:
     body, width = rows[header + 1 :], len(rows[header])
     if {len(row) for row in body if row} == {width + 1} and any(row[-1] for row in body if row):
         first = [row[0] for row in body if row]
-        if len(set(first)) == len(first) and folded(rows[header][0]) not in USUAL["time"][0]:
+        numbered = first == [str(number + 1) for number in range(len(first))]
+        names = not known_headers(rows[header], Format()) and len(set(first)) == len(first)
+        if numbered or names:
             rows[header].insert(0, "")  # R writes no header over its row names
             width += 1
     for number, row in enumerate(body, header + 2):
@@ -56,7 +58,7 @@ def columns_of(rows: list[list[str]], header: int, name: str) -> list[Any]:
 
 def known_headers(row: Sequence[str], form: Format) -> int:
     cells = {folded(cell) for cell in row[:50] if not cell.strip().endswith(":")}
-    return len(cells & ALL_USUAL) + len(cells & form.columns)
+    return len(cells & (ALL_USUAL | form.columns))
 
 
 def header_position(rows: Rows, name: str, form: Format) -> int:

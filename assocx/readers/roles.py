@@ -65,6 +65,14 @@ _PLAYS = {
     "time": "the times",
     "location": "the places",
 }
+_SHAPES = {
+    "long": "a row for each animal sighted",
+    "groups": "a row for each group, with its ids in one cell",
+    "gbi": "a group-by-individual matrix",
+    "dyads": "a row for each pair",
+    "individual_by_period": "a row for each animal and a column for each period",
+    "detections": "a row for each detection of one animal",
+}
 ALL_USUAL = frozenset().union(*(names for tiers in USUAL.values() for names in tiers))
 
 
@@ -153,34 +161,31 @@ def require_one(
 
 def resemblance(table: Table, layout: str) -> str:
     """A sentence that names the layout which the table looks like, if that is another one."""
-    other, shape = _resembled(table)
-    return f" It looks like {shape}: try layout={other!r}." if other and other != layout else ""
+    other = _resembled(table)
+    if other in ("", layout):
+        return ""
+    return f" It looks like {_SHAPES[other]}: try layout={other!r}."
 
 
-def _resembled(table: Table) -> tuple[str, str]:
+def _resembled(table: Table) -> str:
     samples = [table.sample(column) for column in range(min(len(table.headers), 60))]
     flags = [bool(s) and all(value.lower() in YES | NO for value in s) for s in samples]
     dated = [looks_like_date(h) or h.isdigit() for h in table.headers[1:60]]
-    whole = all(value.isdigit() for sample in samples[1:] for value in sample)
-    if len(dated) > 1 and all(dated) and whole and not all(flags[1:]):
-        return "individual_by_period", "a row for each animal and a column for each period"
-    if sum(flags) >= max(2, len(flags) / 2):
-        return "gbi", "a group-by-individual matrix"
+    unnamed = [f for c, f in enumerate(flags) if c not in named(table, ALL_USUAL)]
+    by_period = len(dated) > 1 and sum(dated) > len(dated) / 2
+    if sum(unnamed) >= max(2, len(flags) / 2) and (not by_period or all(flags[1:])):
+        return "gbi"
+    if by_period:
+        return "individual_by_period"
     if usual(table, "associate") and usual(table, "first"):
-        return "dyads", "a row for each pair"
+        return "dyads"
     lists = usual(table, "members") or range(len(samples))
     if named(table, USUAL["members"][0]) or any(holds_lists(table.sample(c)) for c in lists):
-        return "groups", "a row for each group, with its ids in one cell"
+        return "groups"
     if usual(table, "individual") and usual(table, "group"):
-        return "long", "a row for each animal sighted"
-    if usual(table, "individual") and usual(table, "time"):
-        if usual(table, "location") or named(table, {"x", "lat", "latitude", "easting"}):
-            return "detections", "a row for each detection of one animal"
-        if len(dated) > 1 and sum(dated) > len(dated) / 2:
-            return "individual_by_period", "a row for each animal and a column for each period"
-    if len(dated) > 1 and all(dated):
-        return "individual_by_period", "a row for each animal and a column for each period"
-    return "", ""
+        return "long"
+    placed = usual(table, "location") or named(table, {"x", "lat", "latitude", "easting"})
+    return "detections" if placed and usual(table, "individual") and usual(table, "time") else ""
 
 
 def holds_lists(values: list[str]) -> bool:

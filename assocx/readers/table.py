@@ -161,7 +161,7 @@ class Table:
         chosen[rows] = True
         names = [os.path.basename(source) for source in self.sources]
         names = names if len(set(names)) == len(names) else list(self.sources)
-        places = []
+        places: list[str] = []
         for part, name in enumerate(names):
             lines = self.lines[chosen if self.part is None else chosen & (self.part == part)]
             lines = np.sort(lines, kind="stable")

@@ -1,7 +1,7 @@
 """What the layouts that are matrices share."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -39,7 +39,7 @@ def filled_cells(table: Table, columns: list[int]) -> Cells:
         if values.dtype.kind == "f":
             blank = np.isnan(values)
             empty[plain], filled = blank.sum(axis=0), filled & ~blank
-        order = "F" if filled.flags.f_contiguous else "C"
+        order: Literal["C", "F"] = "F" if filled.flags.f_contiguous else "C"
         row, place = np.unravel_index(np.flatnonzero(filled.ravel(order)), filled.shape, order)
         rows, owners = [row], [np.array(plain)[place]]
         texts = [encode(pd.Series(values[row, place])).by_row()]

@@ -22,8 +22,12 @@ def read_workbook(file: Path, name: str, form: Format, reading: Reading) -> list
                 s.name for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet
             ]
             chosen = [_sheet_named(given, names, name, form) for given in as_list(form.sheet)]
+            merges = file.suffix.lower() != ".ods"  # calamine cannot list those of OpenDocument
             sheets = {
-                title: _sheet_rows(book.get_sheet_by_name(title), name) for title in chosen or names
+                title: _sheet_rows(
+                    book.get_sheet_by_name(title, load_merged_cells=merges), name, merges
+                )
+                for title in chosen or names
             }
     except calamine.CalamineError as error:
         raise DataError(
@@ -51,7 +55,7 @@ def _sheet_named(given: Any, titles: list[str], name: str, form: Format) -> str:
     )
 
 
-def _sheet_rows(sheet: Any, name: str) -> list[list[str]]:
+def _sheet_rows(sheet: Any, name: str, merges: bool) -> list[list[str]]:
     if sheet.end is None:
         return []
     if (sheet.end[0] + 1) * (sheet.end[1] + 1) > MAX_SHEET_CELLS:
@@ -62,7 +66,7 @@ def _sheet_rows(sheet: Any, name: str) -> list[list[str]]:
         )
     rows = [list(map(as_text, row)) for row in sheet.to_python(skip_empty_area=False)]
     # A cell that is merged down a column stands for every row that it covers.
-    for (top, left), (bottom, right) in getattr(sheet, "merged_cell_ranges", None) or []:
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges if merges else []:
         for row in rows[top + 1 : bottom + 1]:
             if left == right < len(row):
                 row[left] = rows[top][left]
