@@ -2,6 +2,7 @@
 
 A cell is one animal in one period, as in `Presence`. `totals` is (lag, quantity), and `touching`
 is (block, lag, quantity): the part of the totals that is lost when that block is left out.
+The hot loops take unsigned positions, which spares numba its test for negative ones.
 """
 
 import numpy as np
@@ -9,7 +10,6 @@ import numpy as np
 from .jit import kernel
 
 REPEATS, POTENTIAL, RESIGHTED, EXPECTED = range(4)
-_WORD = 64
 
 
 @kernel
@@ -64,14 +64,16 @@ def find_later_cells(
 def count_repeats(
     cells_start: np.ndarray,
     cells: np.ndarray,
+    period_start: np.ndarray,
+    group_start: np.ndarray,
+    member_cell: np.ndarray,
     period: np.ndarray,
     groups_start: np.ndarray,
     groups: np.ndarray,
     is_column: np.ndarray,
     weight: np.ndarray,
     associates: np.ndarray,
-    later_potential: np.ndarray,
-    later_chance: np.ndarray,
+    as_later: np.ndarray,
     near: np.ndarray,
     far: np.ndarray,
     step: np.ndarray,
@@ -88,94 +90,106 @@ def count_repeats(
 
     The animals of the earlier period get a bit each, 64 at a time, which is set in every later
     group and period that they appear in. A key's repeats are then one AND, whatever the group's
-    size. `cells` lists each period's cells with group mates adjacent. `in_group`, `in_period`,
-    `own_bit`, `reached` and `row` are zeroed scratch.
+    size. `cells` lists each period's cells with group mates adjacent. `as_later` is (cell, 3): what
+    a cell's repeats, potential and chance repeats are multiplied by when it is the later of two.
+    The arrays from `in_group` to `row` are zeroed scratch.
     """
-    none = np.uint64(0)
+    none, one = np.uint64(0), np.uint64(1)
     for earlier in range(len(step)):
-        first, end = cells_start[earlier], cells_start[earlier + 1]
-        n_reached = 0
-        for i in range(first, end):
+        position, end = cells_start[earlier], cells_start[earlier + 1]
+        n_reached = none
+        for i in range(position, end):
             cell = cells[i]
             amount = weight[cell] * associates[cell]
             if amount > 0:
-                for later in range(near[cell], far[cell]):
-                    added = amount * later_potential[later]
-                    reached[n_reached] = period[later]
-                    n_reached += (row[period[later], POTENTIAL] == 0) & (added > 0)
-                    row[period[later], POTENTIAL] += added
-        position = first
-        while position < end and n_reached > 0:
-            word_start, n_bits = position, 0
-            while position < end and n_bits < _WORD:
+                for later in range(np.uint64(near[cell]), np.uint64(far[cell])):
+                    then, added = period[later], amount * as_later[later, 1]
+                    before = row[then, POTENTIAL]
+                    row[then, POTENTIAL] = before + added
+                    if before == 0 and added > 0:
+                        reached[n_reached] = then
+                        n_reached += one
+        while position < end and n_reached > none:
+            word_start, bit = position, one
+            while position < end and bit != none:
                 cell = cells[position]
                 position += 1
-                if is_column[cell] and near[cell] < far[cell]:
-                    bit = np.uint64(1) << np.uint64(n_bits)
-                    n_bits += 1
+                first, stop = np.uint64(near[cell]), np.uint64(far[cell])
+                if is_column[cell] and first < stop:
                     own_bit[cell] = bit
-                    for s in range(groups_start[cell], groups_start[cell + 1]):
+                    for s in range(groups_start[cell], groups_start[cell + one]):
                         in_group[groups[s]] |= bit
-                    for s in range(groups_start[near[cell]], groups_start[far[cell]]):
+                    for s in range(groups_start[first], groups_start[stop]):
                         in_group[groups[s]] |= bit
-                    for later in range(near[cell], far[cell]):
+                    for later in range(first, stop):
                         in_period[period[later]] |= bit
-            for i in range(first, end):
-                cell = cells[i]
-                mine = none
-                for s in range(groups_start[cell], groups_start[cell + 1]):
-                    mine |= in_group[groups[s]]
-                mine &= ~own_bit[cell]
-                if mine == none or weight[cell] == 0:
+                    bit <<= one
+            for group in range(period_start[earlier], period_start[earlier + 1]):
+                if in_group[group] == none:
                     continue
-                key_weight = weight[cell]
-                for later in range(near[cell], far[cell]):
-                    again = in_group[groups[groups_start[later]]]
-                    for s in range(groups_start[later] + 1, groups_start[later + 1]):
-                        again |= in_group[groups[s]]
-                    then, both = period[later], key_weight * weight[later]
-                    resighted = both * _bit_count(in_period[then] & mine)
-                    row[then, REPEATS] += both * _bit_count(again & mine)
-                    row[then, RESIGHTED] += resighted * (later_potential[later] > 0)
-                    row[then, EXPECTED] += resighted * later_chance[later]
+                for member in range(group_start[group], group_start[group + 1]):
+                    cell, mine, done = member_cell[member], none, False
+                    for s in range(groups_start[cell], groups_start[cell + one]):
+                        mine |= in_group[groups[s]]
+                        done |= mine != none and groups[s] < group
+                    mine &= ~own_bit[cell]
+                    key_weight = weight[cell]
+                    if done or mine == none or key_weight == 0:
+                        continue
+                    s = groups_start[near[cell]]
+                    for later in range(np.uint64(near[cell]), np.uint64(far[cell])):
+                        again, stop = in_group[groups[s]], groups_start[later + one]
+                        s += one
+                        while s < stop:
+                            again |= in_group[groups[s]]
+                            s += one
+                        then = period[later]
+                        both, chance = as_later[later, 0], as_later[later, 2]
+                        resighted = key_weight * _bit_count(in_period[then] & mine)
+                        row[then, REPEATS] += key_weight * both * _bit_count(again & mine)
+                        row[then, RESIGHTED] += resighted * both
+                        row[then, EXPECTED] += resighted * chance
             for i in range(word_start, position):
                 cell = cells[i]
                 if own_bit[cell] != none:
                     own_bit[cell] = none
-                    for s in range(groups_start[cell], groups_start[cell + 1]):
+                    for s in range(groups_start[cell], groups_start[cell + one]):
                         in_group[groups[s]] = none
                     for s in range(groups_start[near[cell]], groups_start[far[cell]]):
                         in_group[groups[s]] = none
-                    for later in range(near[cell], far[cell]):
+                    for later in range(np.uint64(near[cell]), np.uint64(far[cell])):
                         in_period[period[later]] = none
-        for i in range(n_reached):
-            then = reached[i]
-            lag = step[then] - step[earlier]
-            apart = block[then] != block[earlier]
+        own_block = block[earlier]
+        for j in range(n_reached):
+            then = reached[j]
+            lag, other_block = np.uint64(step[then] - step[earlier]), block[then]
             for quantity in range(4):
                 value = row[then, quantity]
                 row[then, quantity] = 0
                 totals[lag, quantity] += value
-                touching[block[earlier], lag, quantity] += value
-                touching[block[then], lag, quantity] += value * apart
+                touching[own_block, lag, quantity] += value
+                if other_block != own_block:
+                    touching[other_block, lag, quantity] += value
 
 
 @kernel
-def count_pairs(
+def count_resightings(
     step: np.ndarray,
     block: np.ndarray,
-    size: np.ndarray,
+    lot: np.ndarray,
     near: np.ndarray,
     far: np.ndarray,
-    quantity: int,
     totals: np.ndarray,
     touching: np.ndarray,
 ) -> None:
-    """Add the product of the sizes of each item and of the items `near[item]:far[item]`."""
-    for earlier in range(len(step)):
-        for later in range(near[earlier], far[earlier]):
-            lag, value = step[later] - step[earlier], size[earlier] * size[later]
-            totals[lag, quantity] += value
-            touching[block[earlier], lag, quantity] += value
-            if block[later] != block[earlier]:
-                touching[block[later], lag, quantity] += value
+    """Pair each cell with the cells `near[cell]:far[cell]`. An animal's lot goes with a block."""
+    for cell in range(len(step)):
+        now, own_block, own_lot = step[cell], block[cell], lot[cell]
+        for later in range(np.uint64(near[cell]), np.uint64(far[cell])):
+            lag, other_block = np.uint64(step[later] - now), block[later]
+            totals[lag, REPEATS] += 1
+            touching[own_block, lag, REPEATS] += 1
+            if other_block != own_block:
+                touching[other_block, lag, REPEATS] += 1
+            if own_lot != own_block and own_lot != other_block:
+                touching[own_lot, lag, REPEATS] += 1

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..errors import NotEstimableError
+from ..errors import NotEstimableError, counted
 from ..inference.tasks import run_tasks
 from ..kernels import lags as kernels
 from ..kernels.lags import EXPECTED, POTENTIAL, REPEATS, RESIGHTED
@@ -17,7 +17,7 @@ from .keys import Keys, keys_of
 
 NO_REPEATS = "There are no repeats at any lag, so the rate is 0 and no model can be fitted."
 MAX_LAGS_TIMES_BLOCKS = 12_000_000
-_PAIRS_A_TASK = 15_000_000
+_PAIRS_A_TASK = 30_000_000
 # What is left of a sum of weights after the same weights are taken away in another order.
 _ROUNDING = 1e-11
 
@@ -89,62 +89,40 @@ def association_counts(
     block, totals, touching = accumulators(sightings, blocks, max_lag, quantities=4)
     is_column = sightings.is_column[presence.individual]
     others = np.bincount(presence.period, is_column)[presence.period] - is_column
-    chance = keys.associates / np.maximum(others, 1)
     potential = keys.weight * keys.associates if standardized else keys.weight
+    chance = keys.weight * keys.associates / np.maximum(others, 1)
+    as_later = np.column_stack([keys.weight * (potential > 0), potential, chance])
     cells = presence.cell[sightings.group == presence.groups[presence.groups_start[presence.cell]]]
     cells_start = offsets(presence.period, sightings.n_periods)
 
     def count(lags: tuple[int, int]) -> None:
         kernels.count_repeats(
             cells_start,
-            cells,
-            presence.period,
-            presence.groups_start,
-            presence.groups,
+            unsigned(cells),
+            sightings.period_start,
+            sightings.group_start,
+            unsigned(presence.cell),
+            unsigned(presence.period),
+            unsigned(presence.groups_start),
+            unsigned(presence.groups),
             is_column,
             keys.weight,
             keys.associates,
-            potential,
-            chance,
-            *(_later(presence.start, presence.period, sightings.step, lag) for lag in lags),
+            as_later,
+            *(later_cells(sightings, lag) for lag in lags),
             sightings.step,
-            block,
+            unsigned(block),
             np.zeros(sightings.n_groups, np.uint64),
             np.zeros(sightings.n_periods, np.uint64),
             np.zeros(len(cells), np.uint64),
-            np.zeros(sightings.n_periods + 1, np.int32),
+            np.zeros(sightings.n_periods, np.uint32),
             np.zeros((sightings.n_periods, 4)),
             totals,
             touching,
         )
 
     words = len(sightings.group) / len(cells) + keys.associates.mean() / 64
-    _over_lag_ranges(count, len(totals), words * _cell_pairs(sightings), "Lagged rate")
-    return LagCounts.from_dense(totals, touching)
-
-
-def identification_counts(
-    sightings: Sightings, blocks: np.ndarray | None = None, max_lag: int | None = None
-) -> LagCounts:
-    """Animals seen in both of two periods, out of the product of the numbers seen."""
-    presence, step = sightings.presence, sightings.step
-    block, totals, touching = accumulators(sightings, blocks, max_lag, quantities=2)
-    counted = sightings.is_row[presence.individual].astype(float)
-    periods = np.arange(sightings.n_periods, dtype=np.int32)
-    series = {
-        REPEATS: (presence.start, presence.period, counted),
-        POTENTIAL: (np.array([0, len(step)]), periods, np.bincount(presence.period, counted)),
-    }
-
-    def count(lags: tuple[int, int]) -> None:
-        for quantity, (start, period, size) in series.items():
-            near, far = (_later(start, period, step, lag) for lag in lags)
-            kernels.count_pairs(
-                step[period], block[period], size, near, far, quantity, totals, touching
-            )
-
-    pairs = _cell_pairs(sightings) + len(step) ** 2 / 2
-    _over_lag_ranges(count, len(totals), pairs / 3, "Identification rate")
+    over_lag_ranges(count, len(totals), words * cell_pairs(sightings), "Lagged rate")
     return LagCounts.from_dense(totals, touching)
 
 
@@ -155,26 +133,35 @@ def accumulators(
     block = np.zeros(sightings.n_periods, np.int32) if blocks is None else blocks.astype(np.int32)
     span = int(sightings.step[-1] - sightings.step[0])
     n_lags, n_blocks = min(span, max_lag or span) + 1, int(block.max()) + 1
-    if n_lags * n_blocks > MAX_LAGS_TIMES_BLOCKS:
-        raise NotEstimableError(
-            f"Lags of up to {n_lags - 1:,} periods in {n_blocks:,} jackknife blocks are too many: "
-            f"their product is limited to {MAX_LAGS_TIMES_BLOCKS:,}. Use longer periods "
-            "(set_period), a max_lag, or longer blocks."
-        )
+    require_room(n_lags, n_blocks)
     return block, np.zeros((n_lags, quantities)), np.zeros((n_blocks, n_lags, quantities))
 
 
-def _cell_pairs(sightings: Sightings) -> float:
+def require_room(n_lags: int, n_blocks: int) -> None:
+    if n_lags * n_blocks > MAX_LAGS_TIMES_BLOCKS:
+        raise NotEstimableError(
+            f"A span of {n_lags - 1:,} periods in {counted(n_blocks, 'jackknife block')} is too "
+            f"much: their product is limited to {MAX_LAGS_TIMES_BLOCKS:,}. Use longer periods "
+            "(set_period), a shorter max_lag, or longer blocks."
+        )
+
+
+def unsigned(positions: np.ndarray) -> np.ndarray:
+    return positions.view(f"u{positions.itemsize}")
+
+
+def cell_pairs(sightings: Sightings) -> float:
     return float(np.square(sightings.periods_seen).sum()) / 2
 
 
-def _later(start: np.ndarray, period: np.ndarray, step: np.ndarray, lag: int) -> np.ndarray:
-    found = np.empty(len(period), np.int64)
-    kernels.find_later_cells(start, period, step, lag, found)
+def later_cells(sightings: Sightings, lag: int) -> np.ndarray:
+    presence = sightings.presence
+    found = np.empty(len(presence.period), np.uint32)
+    kernels.find_later_cells(presence.start, presence.period, sightings.step, lag, found)
     return found
 
 
-def _over_lag_ranges(
+def over_lag_ranges(
     count: Callable[[tuple[int, int]], None], n_lags: int, pairs: float, label: str
 ) -> None:
     """Tasks take a range of lags each, so they share the arrays without sharing an element."""

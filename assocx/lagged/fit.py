@@ -231,20 +231,19 @@ class DecayFit(Estimates):
         estimates, animals = self._estimates, self._rate._animals
         if self._rate.n_blocks < MIN_BLOCKS:
             return estimates * np.nan
-        means = animals.mean_associates_without[self._rate._counts.active_blocks]
+        means = animals.mean_associates_without
+        means = None if means is None else means[self._rate._counts.active_blocks]
         replicates = self._value_matrix(self._precision.refitted, means)
-        errors = estimates * 0 + self._precision.standard_error(self._value_matrix, replicates)
-        for name in self._at_boundary:  # replicates that all stay on the bound show no error
+        errors = self._precision.standard_error(self._value_matrix, replicates)
+        for place, (name, value) in enumerate(estimates.items()):
             quantity = self._model.quantity(name)
-            if on_boundary(quantity, estimates[name] + errors[name] * 0.1, self._longest_lag) and (
-                on_boundary(quantity, estimates[name] - errors[name] * 0.1, self._longest_lag)
-            ):
-                errors[name] = np.nan
-        if self.method == "likelihood":
-            for name, rate in self._model.event_rates(estimates.to_dict()).items():
-                errors[name] = np.hypot(errors[name], estimates[name] * animals.event_noise(rate))
-        errors[self._unidentified] = np.nan
-        return errors
+            if quantity == RATE and self.method == "likelihood":
+                errors[place] = np.hypot(errors[place], value * animals.event_noise(value))
+            # Replicates that all stay on a bound show no error, which is not to say there is none.
+            stuck = all(on_boundary(quantity, v, self._longest_lag) for v in replicates[:, place])
+            if stuck or name in self._unidentified:
+                errors[place] = np.nan
+        return pd.Series(errors, estimates.index)
 
     def _multiplier(self, alpha: float) -> float:
         return float(critical_value(alpha, max(self._rate.n_blocks - 1, 1)))

@@ -67,10 +67,6 @@ class Model(ABC):
     def values(self, theta: np.ndarray) -> Values:
         """The parameters of `names`, and any that follow from them."""
 
-    def event_rates(self, values: dict[str, float]) -> dict[str, float]:
-        """For each value that counts events in animals' lives: those events an animal a period."""
-        return {}
-
 
 @dataclass(frozen=True)
 class ClassModel(Model):
@@ -109,10 +105,6 @@ class ClassModel(Model):
     def quantity(self, name: str) -> Quantity:
         kinds = {"p": SHARE, "mu": RATE, "mortality": RATE, "T": TIME, "cycle": TIME}
         return kinds.get(name.partition("_")[0], SIZE)
-
-    def event_rates(self, values: dict[str, float]) -> dict[str, float]:
-        rates = {name: value for name, value in values.items() if self.quantity(name) == RATE}
-        return rates | {name: 1 / values["T_in"] for name in ("T_in", "T_out") if name in values}
 
     @property
     def _timed(self) -> list[int]:

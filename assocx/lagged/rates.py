@@ -11,8 +11,9 @@ from ..inference.arguments import as_int, as_positive
 from ..study import PeriodRule, Sightings, period_blocks, sightings_of
 from .animals import Animals
 from .bins import group_lags
-from .counts import NO_REPEATS, LagCounts, association_counts, identification_counts
+from .counts import NO_REPEATS, LagCounts, association_counts
 from .curve import LaggedRate
+from .identification import identification_counts
 from .intermediate import intermediate_counts
 from .keys import Keys, keys_of
 
@@ -139,7 +140,7 @@ def lagged_identification_rate(
     return LaggedRate(
         "identification",
         False,
-        Animals.of(sightings, blocks, None),
+        Animals(),
         sightings.rule,
         counts,
         grouping,
