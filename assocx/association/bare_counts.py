@@ -22,7 +22,8 @@ def census_of_counts(x: Any, d: Any, n_individuals: int | None) -> tuple[Census,
         )
     d = np.broadcast_to(d, x.shape)
     known = ~np.isnan(x + d)
-    animals_per_pair, n = 2, np.nan
+    animals_per_pair = 2
+    n: Any = np.nan
     if x.ndim == 2:
         used = known & (d > 0)
         if all(np.array_equal(counts, counts.T, equal_nan=True) for counts in (x, d)):

@@ -12,6 +12,7 @@ from ..errors import DataError, NotEstimableError
 from ..inference.arguments import as_choice
 from ..inference.jackknife import MIN_BLOCKS, critical_value
 from ..inference.results import Estimates, Facts, label_limits
+from ..inference.text import format_value
 from ..kernels.association import COLUMN, ROW
 from ..study import period_blocks, sightings_of
 from .bare_counts import census_of_counts
@@ -104,7 +105,7 @@ class SocialDifferentiation(Estimates):
         """Standard errors. They stay finite at S = 0, but use `conf_int` there."""
         S2, for_S, for_mean, for_r = self._fit.S2, *self._variances
         spans = np.maximum(S2, 0) + np.sqrt([[for_S], [for_r]]) * [-1, 1]
-        S, r = np.sqrt(np.maximum(spans[0], 0)), self._correlation(spans[1])
+        S, r = np.sqrt(np.maximum(spans[0], 0)), self._fit.correlation(spans[1])
         return pd.Series([np.ptp(S) / 2, for_mean**0.5, np.ptp(r) / 2], _PARAMETERS)
 
     def conf_int(self, alpha: float = 0.05) -> pd.DataFrame:
@@ -113,6 +114,14 @@ class SocialDifferentiation(Estimates):
         Args:
             alpha: one minus the level.
         """
+        limits = self._limits(alpha)
+        if self.method == "likelihood":
+            # Its own errors leave out the misfit of the beta distribution, which is often larger.
+            both = np.hstack([limits, self.with_method("moments")._limits(alpha)])
+            limits = np.column_stack([both.min(axis=1), both.max(axis=1)])
+        return pd.DataFrame(limits, _PARAMETERS, ["lower", "upper"])
+
+    def _limits(self, alpha: float) -> np.ndarray:
         analysis, fit = self._analysis, self._fit
         for_S, for_mean, for_r = self._variances
         df, (repeat, meeting) = analysis.variances.df, analysis.least_steps
@@ -124,8 +133,8 @@ class SocialDifferentiation(Estimates):
         growth = max(for_mean / fit.mean, meeting) * (1 - 2 * fit.mean)
         mean = score_limits(fit.mean, for_mean, growth, critical_value(alpha, df))
         mean = (mean - analysis.mean_bias).clip([0, fit.mean], [fit.mean, 1])
-        rows = [np.sqrt(limits(for_S)), mean, self._correlation(limits(for_r))]
-        return pd.DataFrame(rows, _PARAMETERS, ["lower", "upper"])
+        r = np.minimum(fit.correlation(limits(for_r)), 1)
+        return np.array([np.sqrt(limits(for_S)), mean, r])
 
     @property
     def G(self) -> float:
@@ -187,11 +196,6 @@ class SocialDifferentiation(Estimates):
         for_S, for_mean = variances.by_fit[METHODS.index(self.method)]
         return for_S, for_mean, variances.quadratic if self.method == "moments" else for_S
 
-    def _correlation(self, S2: np.ndarray) -> np.ndarray:
-        if np.isnan(self._fit.r):
-            return np.full(2, np.nan)
-        return np.sqrt(np.clip(S2 / self._fit.cv2, 0, 1))
-
     def _title(self) -> str:
         return "Social differentiation" + " among contemporaries" * self.contemporaries
 
@@ -203,7 +207,7 @@ class SocialDifferentiation(Estimates):
         if not np.isnan(self.H):
             verdict = "above" if self.S2H > _REJECTION_THRESHOLD else "not above"
             facts["Associations per animal, H"] = self.H
-            facts["S^2 x H"] = f"{self.S2H:,.2f}, {verdict} {_REJECTION_THRESHOLD}"
+            facts["S^2 x H"] = f"{format_value(self.S2H)}, {verdict} {_REJECTION_THRESHOLD}"
         if self._analysis.block is not None:
             facts["Blocks of periods"] = int(self._analysis.block.max()) + 1
         return facts
@@ -221,8 +225,8 @@ class SocialDifferentiation(Estimates):
             "the estimates. Both rise also where groups last or animals differ in how often they "
             "are seen, so they are no evidence of preference. A test for preferred companions "
             f"usually rejects when S^2 x H is above {_REJECTION_THRESHOLD}.",
-            "The likelihood, and its limits, assume beta-distributed indices, which societies with "
-            "units or clans do not have. The moments assume no distribution.",
+            "The likelihood assumes beta-distributed indices, which societies with units or clans "
+            "do not have. So its limits reach as far as those of the moments, which assume none.",
         ]
         if self.on_boundary:
             notes.append(

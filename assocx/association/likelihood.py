@@ -37,7 +37,8 @@ class _Score:
         from scipy.optimize import brentq
 
         def balance(logit: float) -> float:
-            return np.log(np.divide(*self._sums(*_shapes(logit, log_precision))))
+            together, apart = self._sums(*_shapes(logit, log_precision))
+            return np.log(together / apart)
 
         return brentq(balance, -_LOGIT_RANGE, _LOGIT_RANGE, xtol=1e-11)
 

@@ -21,8 +21,11 @@ class Fit(NamedTuple):
 
     @property
     def r(self) -> float:
+        return float(self.correlation(self.S2))
+
+    def correlation(self, S2: Any) -> np.ndarray:
         """Equation 3 of Whitehead (2008), which can exceed 1. NaN if all indices are equal."""
-        return self.S / self.cv2**0.5 if self.cv2 > 1e-20 else np.nan
+        return np.sqrt(np.maximum(S2, 0) / (self.cv2 if self.cv2 > 1e-20 else np.nan))
 
     @property
     def S(self) -> float:
@@ -67,7 +70,9 @@ def fit_moments(census: Census) -> Fit:
         )
     scale = census.n_repeated / first**2
     index, square = moment_terms(x, d, census.excess)
-    slope = 2 * scale * (square - index * second / first) / x * (d >= REPEATED)
+    # A residual contrasts two periods, so its slope is judged from the pair's d - 2 others.
+    others = np.where(d >= 3, (d - 1) / np.maximum(d - 2, 1), 1)
+    slope = 2 * scale * (square * others - index * second / first) / x * (d >= REPEATED)
     # The last factor undoes the same bias in the residuals that these slopes will multiply.
     slopes = np.array([slope, 1 / (d * census.n_pairs)]) * (index * d / x)
     mean = float((x / d).sum()) / census.n_pairs

@@ -13,7 +13,7 @@ from ..kernels import association as kernels
 from ..study import Sightings, require_matrix_fits
 from ..study.build import require_positions
 from ..study.sightings import offsets, run_starts, slots
-from .formulas import denominator, excess_weight, ratio
+from .formulas import denominator, excess_weight
 
 MAX_PAIRS = 200_000_000
 _STEPS_A_TASK = 8_000_000
@@ -72,8 +72,7 @@ class PairCounter:
         """
         rows, columns = self._rows(rows), self.sightings.columns.astype(np.int32)
         x, d = np.empty((2, len(rows), len(columns)))
-        weights = self._weights(weights)
-        times_key = self.times_key(weights)
+        times_key, weights = self.times_key(weights), self._weights(weights)
         kinds = 4 if self.sightings.focal else 1 + self._with_both
         layout = self._layout
 
@@ -115,7 +114,7 @@ class PairCounter:
         n = self.sightings.n_individuals
         row, column = slots(self._rows(rows), n), slots(self.sightings.columns, n)
         for i, j in [(row[pairs.a], column[pairs.b]), (row[pairs.b], column[pairs.a])]:
-            shown = (i >= 0) & (j >= 0)
+            shown = (i >= 0) & (j >= 0) if min(row.min(), column.min()) < 0 else slice(None)
             matrix[i[shown], j[shown]] = values[shown]
 
     def of_pairs(
@@ -147,14 +146,18 @@ class PairCounter:
             pairs = np.array([a, b])
             require_positions(pairs.ravel(), n, "selection of animals")
             out = np.zeros((4, len(a), n_blocks))
-            marks = (np.full(n, -1, np.int32) for n in (sightings.n_periods, sightings.n_groups))
-            kernels.tally_by_block(layout, *pairs.astype(np.int32), block, *marks, out)
+            cell_at = np.full(sightings.n_periods, -1, np.int32)
+            owner = np.full(sightings.n_groups, -1, np.int32)
+            a, b = pairs.astype(np.int32)
+            kernels.tally_by_block(layout, a, b, block, cell_at, owner, out)
             return self._arguments(out, times_key[a], times_key[b])
 
         return tally
 
     def times_key(self, weights: np.ndarray | None = None) -> np.ndarray:
         """By animal, the periods in which it was key: without focal data, those it was seen in."""
+        if weights is None and not self.sightings.focal:
+            return self.sightings.periods_seen.astype(float)
         presence = self.sightings.presence
         counted = self._weights(weights)[presence.period] * presence.key
         return np.bincount(presence.individual, counted, self.sightings.n_individuals)
@@ -185,8 +188,7 @@ class PairCounter:
         self, weights: np.ndarray | None = None, everyone: bool = False, census: bool = False
     ) -> tuple[Pairs, np.ndarray, np.ndarray]:
         """`together`; and for a `census`, each pair's `excess_weight` and the kernel's `moved`."""
-        weights = self._weights(weights)
-        times_key = self.times_key(weights)
+        times_key, weights = self.times_key(weights), self._weights(weights)
         role = np.full_like(self.role, kernels.ROW | kernels.COLUMN) if everyone else self.role
         layout, room = self._layout, self._most_partners
         with_both = census or self._with_both

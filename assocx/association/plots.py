@@ -38,8 +38,9 @@ def plot_sufficiency(ax: "Axes | None", G: float, r: float, limits: np.ndarray) 
     def projected(now: float) -> np.ndarray:
         return now * np.sqrt(effort / (now**2 * effort + 1 - now**2))
 
+    lower, upper = map(projected, limits)
     ax.fill_between(
-        G * effort, *map(projected, limits), color=BLUE, alpha=0.18, linewidth=0, label="95% limits"
+        G * effort, lower, upper, color=BLUE, alpha=0.18, linewidth=0, label="95% limits"
     )
     ax.plot(G * effort, projected(r), color=BLUE, label="With more or less of the same data")
     ax.plot(G, r, "o", color="black", clip_on=False, zorder=3, label="This study")

@@ -5,17 +5,17 @@ periods is one observation: its residuals x - index * d, times the estimator's s
 over pairs. That is a linear jackknife, and needs only the pairs that were ever together.
 
 S squared is quadratic in the periods. Any jackknife counts the variance of its quadratic part
-twice, and near S = 0 or in sparse data there is no other part. It is estimated from the products
-of two blocks' residuals, and taken off once.
+at least twice, and near S = 0 or in sparse data there is no other part. It is estimated from the products
+of two blocks' residuals, and the surplus taken off.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..inference.jackknife import MIN_BLOCKS
 from ..inference.tasks import batches, iter_tasks
-from .census import Census
+from .census import REPEATED, Census
 from .formulas import denominator, ratio
 from .moments import Fit, moment_sums, moment_terms
 from .pairs import PairCounter, Pairs, Tallies
@@ -34,7 +34,10 @@ class Variances(NamedTuple):
 def independent_variances(census: Census, fits: list[Fit]) -> Variances:
     """For bare counts: binomial, with independent pairs. The first fit is by moments."""
     linear, quadratic = _binomial_terms(census, fits)
-    return Variances(_counted_once(linear.sum(axis=1), quadratic.sum()), quadratic.sum(), np.inf)
+    surplus = _surplus(census, quadratic)
+    by_fit = _counted_once(linear.sum(axis=1), quadratic.sum(), surplus)
+    by_fit[0, 0] += _variance_from_unused_pairs(census, by_fit[0, 0])
+    return Variances(by_fit, quadratic.sum(), np.inf)
 
 
 def block_variances(
@@ -46,8 +49,6 @@ def block_variances(
         return Variances(np.full((len(fits), 2), np.nan), np.nan, np.nan)
     pairs = census.pairs
     slopes = np.concatenate([fit.slopes for fit in fits])
-    # The slopes of S come from the same few periods as the residuals, which shrinks both.
-    slopes[::2] *= np.sqrt(np.maximum(pairs.d - 1, 1) / np.maximum(pairs.d - 2, 1))
     curvature, tally = _curvature(census), counter.tally_by(block)
 
     def summed(batch: range) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -76,8 +77,9 @@ def block_variances(
         between = _with_hidden_pairs(_quadratic_variance(products, share), quadratic, spread_out)
     else:
         between = jackknife[0] * np.nan_to_num(ratio(quadratic.sum(), linear[0].sum()))
+    by_fit = _counted_once(jackknife, between, _surplus(census, quadratic))
     within_too = between * (1 - 1 / len(block)) / (1 - share @ share)
-    return Variances(_counted_once(jackknife, between), within_too, degrees_of_freedom(share))
+    return Variances(by_fit, within_too, degrees_of_freedom(share))
 
 
 def effort_shares(counter: PairCounter, block: np.ndarray) -> np.ndarray:
@@ -91,9 +93,29 @@ def degrees_of_freedom(share: np.ndarray) -> float:
     return max(float(1 / (share @ share)) - 1, 1.0)
 
 
-def _counted_once(jackknife: np.ndarray, quadratic: float) -> np.ndarray:
-    twice_counted = min(quadratic / jackknife[0], 0.5) if jackknife[0] else 0.0
-    return jackknife.reshape(-1, 2) * [1 - twice_counted, 1]
+def _surplus(census: Census, quadratic: np.ndarray) -> float:
+    """How many times too often the jackknife holds the quadratic variance: d / (d - 2)."""
+    d = census.pairs.d
+    times = np.where(d >= 3, d / np.maximum(d - 2, 1), 1)
+    return float(np.average(times, weights=quadratic)) if quadratic.any() else 1.0
+
+
+def _counted_once(jackknife: np.ndarray, quadratic: Any, surplus: float) -> np.ndarray:
+    by_fit = jackknife.reshape(-1, 2).copy()
+    share = min(quadratic / jackknife[0], 1 / (1 + surplus)) if jackknife[0] else 0.0
+    by_fit[0, 0] *= 1 - share * surplus
+    by_fit[1:, 0] *= 1 - share
+    return by_fit
+
+
+def _variance_from_unused_pairs(census: Census, sampling: float) -> float:
+    """The pairs with d >= 2 are a sample of all pairs, which S is meant to describe."""
+    kept = census.pairs.d >= REPEATED
+    first, second = (term[kept] for term in moment_terms(census.pairs.x, census.pairs.d))
+    n = census.n_repeated
+    influence = n * (second - 2 * first * second.sum() / first.sum()) / first.sum() ** 2
+    among_pairs = influence @ influence - influence.sum() ** 2 / n - sampling
+    return max(among_pairs, 0) * (1 - n / census.n_pairs)
 
 
 def _split_counts(index: str, pairs: Pairs, tallies: Tallies) -> tuple[np.ndarray, np.ndarray]:
@@ -117,11 +139,12 @@ def _binomial_terms(census: Census, fits: list[Fit]) -> tuple[np.ndarray, np.nda
     x, d = census.pairs.x, census.pairs.d
     y, apart = d - x, 1 - fits[0].mean
     # With too few periods to estimate its own chance of being apart, a pair takes the mean.
-    for_S = x * np.where(d >= 3, y / np.maximum(d - 2, 1), apart)
-    for_mean = x * np.where(d >= 2, y / np.maximum(d - 1, 1), apart)
-    linear = np.concatenate([fit.slopes**2 * [for_S, for_mean] for fit in fits])
+    spread = [x * np.where(d >= least, y / np.maximum(d - 1, 1), apart) for least in (3, 2)]
+    linear = np.concatenate([fit.slopes**2 * spread for fit in fits])
     own = y * np.maximum(y - 1, 0) / np.maximum((d - 2) * (d - 3), 1)
-    return linear, 2 * _curvature(census) ** 2 * x * (x - 1) * np.where(d >= 4, own, apart**2)
+    telling = (d >= 4) * x * (x - 1) / d**2
+    pooled = (own @ telling + apart**2) / (telling.sum() + 1)
+    return linear, 2 * _curvature(census) ** 2 * x * (x - 1) * np.where(d >= 4, own, pooled)
 
 
 def _with_hidden_pairs(

@@ -34,7 +34,7 @@ class Layout(NamedTuple):
 def _tally_row(
     layout: Layout,
     a: int,
-    above: int,
+    above: np.int64,
     weight: np.ndarray,
     with_both: bool,
     tally: np.ndarray,
@@ -44,7 +44,12 @@ def _tally_row(
     """Add up animal a's tallies with the animals past `above`, and list those concerned."""
     member, seen, seen_key = layout.member, layout.seen, layout.seen_key
     together, both = tally[TOGETHER], tally[BOTH]
-    n = 0
+    n, crowds = 0, 0
+    for cell in range(layout.cell_start[a], layout.cell_start[a + 1]):
+        period = layout.cell_period[cell]
+        crowds += layout.seen_start[period + 1] - layout.seen_start[period]
+    # Where most animals will be touched, finding them afterwards is quicker than listing them.
+    list_later = with_both and not layout.focal and crowds > 2 * len(both)
     for cell in range(layout.cell_start[a], layout.cell_start[a + 1]):
         period, key = layout.cell_period[cell], layout.cell_key[cell]
         w = weight[period]
@@ -69,8 +74,9 @@ def _tally_row(
                 b = seen[np.uint64(m)]
                 if b <= above:
                     break
-                touched[np.uint64(n)] = b
-                n += both[b] == 0
+                if not list_later:
+                    touched[n] = b
+                    n += both[b] == 0
                 both[b] += w
         for slot in range(layout.groups_start[cell], layout.groups_start[cell + 1]):
             group = layout.groups[slot]
@@ -84,6 +90,10 @@ def _tally_row(
                         touched[n] = b
                         n += 1
                     together[b] += w
+    if list_later:
+        for other in range(above + 1, len(both)):
+            touched[n] = other
+            n += both[other] > 0
     return n
 
 

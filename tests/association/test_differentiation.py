@@ -52,7 +52,7 @@ def test_moments_G_and_H_match_the_definitions(selection):
         assert result.params["r"] ** 2 == pytest.approx(r, abs=1e-12)
     seen = {animal for group in groups for animal in group[1]} & set(rows)
     met = sum(pair_counts(groups, a, b)[0] for a in seen for b in columns if a != b)
-    assert (result.G, result.H) == pytest.approx((x.mean(), met / len(seen)))
+    assert pytest.approx((x.mean(), met / len(seen))) == (result.G, result.H)
     overlapped = len(study_pairs(groups, rows, columns, contemporaries=True))
     assert result.never_overlapped == pytest.approx(1 - overlapped / len(pairs))
 
@@ -123,7 +123,7 @@ def test_boundary_limits_hold_their_level_for_a_normal_estimate(truth):
 )
 def test_estimates_and_limits_hold_in_simulated_societies(design, society):
     runs = np.array([one_run(DESIGNS[design], society, [0, run]) for run in range(150)])
-    truth, estimate, _, covered = runs.mean(axis=0)
+    truth, estimate, covered, *_ = runs.mean(axis=0)
     if society != "random":
         assert estimate == pytest.approx(truth, rel=0.05)
     assert ((covered > 0.88) & (covered < 1)).all()
@@ -139,7 +139,7 @@ def test_counts_give_the_studys_estimates_in_any_shape():
         asx.social_differentiation_from_counts(x[upper], d[upper], n_individuals=20.0),
     ):
         pd.testing.assert_series_equal(found.params, expected.params)
-        assert (found.G, found.H) == pytest.approx((expected.G, expected.H))
+        assert pytest.approx((expected.G, expected.H)) == (found.G, found.H)
     ids = study["individual"].values
     between = study.sel(individual=ids[:10], associate=ids[10:])
     found = asx.social_differentiation_from_counts(x[:10, 10:], d[:10, 10:])

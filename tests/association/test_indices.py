@@ -165,5 +165,5 @@ def test_pairs_and_S_need_no_matrix_of_100_000_animals():
     assert len(index.to_frame(nonzero=True)) == pytest.approx(300_000, abs=100)
     result = asx.social_differentiation(study)
     assert result.n_pairs == 100_000 * 99_999 // 2
-    assert result.H == pytest.approx(6, abs=0.01)
+    assert pytest.approx(6, abs=0.01) == result.H
     assert np.isfinite(result.conf_int()).all(axis=None)

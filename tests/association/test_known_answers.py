@@ -7,6 +7,7 @@ import xarray as xr
 
 import assocx as asx
 from tests.support import study_of
+from validation.papers.whitehead2008_precision import table_2
 
 
 def gbi(shared, name, **options):
@@ -76,3 +77,9 @@ def test_the_papers_five_of_fifteen():
     assert row[["estimate", "lower", "upper"]].tolist() == pytest.approx(
         [0.33, 0.09, 0.57], abs=5e-3
     )
+
+
+def test_the_papers_table_2():
+    table = table_2()
+    assert table.filter(like="assocx").shape == (5, 3)
+    np.testing.assert_array_equal(table.filter(like="assocx"), table.filter(like="paper"))

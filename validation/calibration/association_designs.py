@@ -25,7 +25,7 @@ class Design(NamedTuple):
     followed: float | None = None
 
     def run(self, society: str, seed: list[int]) -> tuple[xr.Dataset, np.ndarray]:
-        """A study of 60 animals, and the true index as far as observers can see it."""
+        """A study, and the true index as far as observers can see it."""
         rng = np.random.default_rng(seed)
         simulation = fission_fusion(**(SOCIETIES[society] | self.settings), rng=rng)
         study, truth = simulation.study, simulation.true_index.values
@@ -53,5 +53,6 @@ DESIGNS = {
     "groups missed": Design({"periods": 80, "group_detection": 0.4}, "half_weight"),
     "five bouts": Design({"periods": [100 * bout + day for bout in range(5) for day in range(8)]}),
     "focal": Design({"periods": 60}, followed=0.2),
+    "large groups": Design({"n_individuals": 120, "n_groups": 6, "periods": 25, "detection": 0.6}),
 }
 LASTING_GROUPS = Design({"periods": 200, "switch": 0.3})

@@ -5,6 +5,7 @@ python -m validation.calibration.association_differentiation [RUNS]
 
 import sys
 from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -26,7 +27,7 @@ BROKEN = {
 
 
 def one_run(design: Design, society: str, seed: list[int]) -> np.ndarray:
-    """Rows: the truth, the two estimates, and whether the default limits held the truth."""
+    """Rows: the truth; then by each method the estimates, and whether their limits held it."""
     study, true_index = design.run(society, seed)
     result = asx.social_differentiation(study, design.index)
     index = asx.association_index(study, design.index).params.values
@@ -34,35 +35,39 @@ def one_run(design: Design, society: str, seed: list[int]) -> np.ndarray:
     index, true_index = index[known], true_index[known]
     S = round(true_index.std() / true_index.mean(), 12)
     truth = np.array([S, true_index.mean(), np.corrcoef(index, true_index)[0, 1] if S else 0])
-    lower, upper = result.conf_int().to_numpy().T
-    likelihood = result.with_method("likelihood").params
-    return np.array([truth, result.params, likelihood, (lower <= truth) & (truth <= upper)])
+    rows = [truth]
+    for fit in (result, result.with_method("likelihood")):
+        lower, upper = fit.conf_int().to_numpy().T
+        rows += [fit.params.to_numpy(), (lower <= truth) & (truth <= upper)]
+    return np.array(rows)
 
 
-def averages(designs: dict[str, Design], societies: list[str], runs: int) -> pd.DataFrame:
-    rows = []
-    for name, design in designs.items():
-        for society in societies:
-            seeds = [[SEED, len(rows), run] for run in range(runs)]
-            means = np.mean(run_tasks(partial(one_run, design, society), seeds), axis=0)
-            truth, moments, likelihood, covered = means
-            row = {"design": name, "society": society}
-            for position, quantity in [(0, "S"), (2, "r")]:
-                row[f"true {quantity}"] = f"{truth[position]:.3f}"
-                row[f"{quantity}, moments"] = f"{moments[position]:.3f}"
-                row[f"{quantity}, likelihood"] = f"{likelihood[position]:.3f}"
-            for quantity, share in zip(["S", "mean", "r"], covered, strict=True):
-                row[f"{quantity} covered, %"] = f"{100 * share:.1f}"
-            rows.append(row)
-    return pd.DataFrame(rows)
+def averages(
+    designs: dict[str, Design], societies: list[str], runs: int
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A table of mean estimates, and one of percent covered."""
+    estimates, coverage = [], []
+    for number, (name, society) in enumerate(product(designs, societies)):
+        seeds = [[SEED, number, run] for run in range(runs)]
+        means = np.mean(run_tasks(partial(one_run, designs[name], society), seeds), axis=0)
+        estimates.append({"design": name, "society": society})
+        coverage.append({"design": name, "society": society})
+        for position, quantity in enumerate(["S", "mean", "r"]):
+            for row, source in [(0, "true"), (1, "moments"), (3, "likelihood")]:
+                estimates[-1][f"{quantity}, {source}"] = f"{means[row, position]:.3f}"
+        for row, method in [(2, "moments"), (4, "likelihood")]:
+            for quantity, share in zip(["S", "mean", "r"], means[row], strict=True):
+                coverage[-1][f"{quantity}, {method}"] = f"{100 * share:.1f}"
+    return pd.DataFrame(estimates), pd.DataFrame(coverage)
 
 
 def main(runs: int = 600) -> None:
-    table = averages(DESIGNS, list(SOCIETIES), runs)
-    write_table("association_differentiation", table, f"Means of {runs:,} runs a row.")
-    table = averages(BROKEN, ["random", "graded"], runs // 10)
-    table = table[["design", "society", "true S", "S, moments", "S covered, %"]]
-    write_table("association_differentiation_broken", table, f"Means of {runs // 10} runs a row.")
+    estimates, coverage = averages(DESIGNS, list(SOCIETIES), runs)
+    write_table("association_estimates", estimates, f"Means of {runs:,} runs a row.")
+    write_table("association_coverage", coverage, f"Percent of {runs:,} runs a row.")
+    estimates, coverage = averages(BROKEN, ["random", "graded"], runs // 10)
+    table = estimates.iloc[:, :4].assign(**{"covered, %": coverage["S, moments"]})
+    write_table("association_assumptions", table, f"Means of {runs // 10} runs a row.")
 
 
 if __name__ == "__main__":

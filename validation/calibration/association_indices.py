@@ -73,7 +73,7 @@ def main(runs: int = 15) -> None:
     write_table(
         "association_indices",
         pd.DataFrame(rows),
-        f"Percent covered by 95% limits: all pairs of {runs} runs a row with {REPLICATES} bootstrap "
+        f"Percent covered by 95% limits: all pairs of {runs} runs a row with {REPLICATES} "
         f"replicates, and the mean between two classes in {runs * MORE_FOR_CLASSES} runs.",
     )
 
