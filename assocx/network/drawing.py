@@ -174,7 +174,7 @@ def draw_animals(
         area *= 0.15 + 2 * numbers / (numbers.max() or 1)
     hollow = np.zeros(n, bool) if firm is None else ~firm
     for marker in dict.fromkeys(markers):
-        chosen = markers == marker
+        chosen = (markers == marker) & ~np.isnan(points[:, 0])
         ax.scatter(
             points[chosen, 0],
             points[chosen, 1],

@@ -204,8 +204,8 @@ class NetworkMeasures(Estimates):
             )
         if "eigenvector" in names and not self._jackknife.eigenvector_is_stable:
             notes.append(
-                "Eigenvector centrality has no errors: other parts of the network are nearly as "
-                "dominant as the first, so a little more data could change it entirely."
+                "Eigenvector centrality has no errors: these data do not show which part of the "
+                "network dominates, so a little more data could change it entirely."
             )
         rare = int((self._jackknife.blocks_seen < _LEAST_BLOCKS_SEEN).sum())
         if rare:

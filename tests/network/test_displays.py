@@ -57,8 +57,10 @@ def test_the_network_hides_no_animal_and_keeps_clans_apart():
     assert f"{len(ax.collections[0].get_segments())} of 1,815 ties" in ax.get_xlabel()
 
 
+@pytest.mark.filterwarnings("error")
 def test_the_caption_says_what_is_left_out():
     ax = asx.plot_network(ties("abcz", ab=0.9, bc=0.1), threshold=0.5, labels=False)
+    ax.figure.canvas.draw()
     caption = " ".join(ax.get_xlabel().split())
     assert "1 of 2 ties" in caption
     assert "1 animal without an associate" in caption
