@@ -106,7 +106,7 @@ class SocialDifferentiation(Estimates):
         S2, for_S, for_mean, for_r = self._fit.S2, *self._variances
         spans = np.maximum(S2, 0) + np.sqrt([[for_S], [for_r]]) * [-1, 1]
         S, r = np.sqrt(np.maximum(spans[0], 0)), self._fit.correlation(spans[1])
-        return pd.Series([np.ptp(S) / 2, for_mean**0.5, np.ptp(r) / 2], _PARAMETERS)
+        return pd.Series([np.ptp(S) / 2, for_mean**0.5, np.minimum(np.ptp(r), 1) / 2], _PARAMETERS)
 
     def conf_int(self, alpha: float = 0.05) -> pd.DataFrame:
         """Limits from blocks of periods, which allow for groups and for S's boundary at 0.

@@ -43,7 +43,9 @@ def moment_terms(x: np.ndarray, d: np.ndarray, excess: Any = 0.0) -> tuple[np.nd
         return x / d, x * (x - 1) / (d * np.maximum(d - 1, 1))
     one, two = (np.maximum(0.5, 1 + (d > k) * excess / np.maximum(d - k, 1e-9)) for k in (1, 2))
     rest = np.maximum(d - 2, 0)
-    return x / (d - 1 + one), x * (x - 1) / ((rest + two) * (rest + 2 * two))
+    index = x / (d - 1 + one)
+    # From very few other periods the correction overshoots, to a negative sampling variance.
+    return index, np.minimum(x * (x - 1) / ((rest + two) * (rest + 2 * two)), index**2)
 
 
 def moment_sums(x: np.ndarray, d: np.ndarray, excess: Any = 0.0) -> tuple[float, float]:

@@ -5,8 +5,8 @@ periods is one observation: its residuals x - index * d, times the estimator's s
 over pairs. That is a linear jackknife, and needs only the pairs that were ever together.
 
 S squared is quadratic in the periods. Any jackknife counts the variance of its quadratic part
-at least twice, and near S = 0 or in sparse data there is no other part. It is estimated from the products
-of two blocks' residuals, and the surplus taken off.
+at least twice, and near S = 0 or in sparse data there is no other part. It is estimated from the
+products of two blocks' residuals, and the surplus is taken off.
 """
 
 from typing import Any, NamedTuple

@@ -181,3 +181,8 @@ def test_summary_shows_both_methods_and_the_power_rule():
     for expected in ("moments estimate", "likelihood estimate", "above 5", "never overlapped"):
         assert expected in text
     assert result.plot().get_xscale() == "log"
+
+
+def test_S_never_exceeds_the_spread_of_the_indices():
+    result = asx.social_differentiation(study_of([(0, "a"), (1, "abc"), (2, "abc")]), "HWI")
+    assert 0 < result.params["S"] < result.observed_cv
