@@ -10,7 +10,7 @@ from scipy.sparse import csgraph
 
 from ..association.formulas import ratio
 from ..inference.tasks import batches, iter_tasks
-from .graph import Source, both_ways, strength_of, summed_over_associates
+from .graph import Source, Tied, strength_of, summed_over_associates
 
 MEASURES = (
     "strength",
@@ -34,7 +34,7 @@ class Spectrum(NamedTuple):
     vectors: np.ndarray
 
 
-class Centralities:
+class Centralities(Tied):
     """One property for each of MEASURES, computed on first use."""
 
     def __init__(
@@ -50,14 +50,6 @@ class Centralities:
 
     def table(self, names: Sequence[str]) -> np.ndarray:
         return np.array([getattr(self, name) for name in names], float).reshape(-1, self.n)
-
-    @cached_property
-    def symmetric(self) -> sparse.csr_array:
-        return both_ways(self.ties)
-
-    @cached_property
-    def strength(self) -> np.ndarray:
-        return strength_of(self.ties)
 
     @cached_property
     def degree(self) -> np.ndarray:

@@ -39,16 +39,10 @@ class Source:
         return replace(self, counter=PairCounter(sightings, self.counter.index))
 
 
-@dataclass(frozen=True, eq=False)
-class Network:
-    """Ties above the diagonal. An unknown pair has no tie."""
+class Tied:
+    """What follows from the ties above the diagonal."""
 
-    ids: pd.Index
     ties: sparse.csr_array
-    attributes: pd.DataFrame
-    source: Source | None = None
-    missing: sparse.csr_array | None = None  # unknown pairs of a given matrix
-    remarks: tuple[str, ...] = ()
 
     @cached_property
     def symmetric(self) -> sparse.csr_array:
@@ -57,6 +51,18 @@ class Network:
     @cached_property
     def strength(self) -> np.ndarray:
         return strength_of(self.ties)
+
+
+@dataclass(frozen=True, eq=False)
+class Network(Tied):
+    """Ties above the diagonal. An unknown pair has no tie."""
+
+    ids: pd.Index
+    ties: sparse.csr_array
+    attributes: pd.DataFrame
+    source: Source | None = None
+    missing: sparse.csr_array | None = None  # unknown pairs of a given matrix
+    remarks: tuple[str, ...] = ()
 
     @cached_property
     def components(self) -> np.ndarray:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from ..association import AssociationIndex
 from ..errors import DataError, NotEstimableError, listing
 from ..inference.arguments import as_choice, is_number
 from ..inference.results import Results
@@ -42,8 +43,10 @@ def as_ids(labels: Iterable[Any], what: str) -> pd.Index:
     return ids
 
 
-def as_matrix(given: Any, name: str) -> Matrix:
+def as_matrix(given: Any, name: str, most: int = MAX_ANIMALS) -> Matrix:
     """An index result, DataArray or DataFrame. One that fills a single triangle is mirrored."""
+    if isinstance(given, AssociationIndex):  # before its matrix is made
+        require_size(len(given._sightings.rows), name, most)
     if isinstance(given, Results) and hasattr(given, "params"):
         given = given.params
     if isinstance(given, xr.DataArray) and given.ndim == 2 and set(given.dims) <= set(given.coords):
@@ -63,7 +66,7 @@ def as_matrix(given: Any, name: str) -> Matrix:
             f"{_differences(ids, column_ids, 'the rows', 'the columns')} Read a file with "
             "read_matrix, and restrict a study with subset_study."
         )
-    require_size(len(ids), name)
+    require_size(len(ids), name, most)
     try:
         if isinstance(given, pd.DataFrame):
             given = given.to_numpy(dtype=float, na_value=np.nan)
@@ -74,10 +77,12 @@ def as_matrix(given: Any, name: str) -> Matrix:
     return Matrix(ids, _symmetric(values, ids, name))
 
 
-def align(matrices: Mapping[str, Any], join: str = "exact") -> tuple[pd.Index, list[np.ndarray]]:
+def align(
+    matrices: Mapping[str, Any], join: str = "exact", most: int = MAX_ANIMALS
+) -> tuple[pd.Index, list[np.ndarray]]:
     """The matrices in the first one's order; with `join="inner"`, for the animals in all."""
     exact = as_choice(join, "join", ["exact", "inner"]) == "exact"
-    read = {name: as_matrix(given, name) for name, given in matrices.items()}
+    read = {name: as_matrix(given, name, most) for name, given in matrices.items()}
     first = next(iter(read))
     ids = read[first].ids
     for name, matrix in read.items():

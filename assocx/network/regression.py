@@ -19,6 +19,8 @@ from .relabelling import as_alternative, pvalue_of, relabelling_test
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+_MOST_ANIMALS = 5_000
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class MRQAPResults(Estimates):
@@ -120,7 +122,7 @@ def mrqap(
     if not named:
         raise DataError("Give at least one predictor, as in {'kinship': matrix}.")
     response = "The response"
-    ids, matrices = align({response: y} | named, join)
+    ids, matrices = align({response: y} | named, join, _MOST_ANIMALS)
     design = Design.of(ids, [response, *named], matrices)
     design.require_independent_predictors()
 

@@ -12,6 +12,7 @@ from scipy import stats
 import assocx as asx
 from assocx.network.design import Design, SemiPartial
 from assocx.network.matrices import align, as_matrix
+from assocx.study import build_study
 from tests.network.references import frame, noise, pairs
 from tests.support import study_of
 
@@ -180,3 +181,13 @@ def test_workers_do_not_change_the_result(yxz, monkeypatch):
         assert alone.null.equals(
             asx.mrqap(y, [x, z], n_permutations=1200, rng=7, executor=pool).null
         )
+
+
+def test_too_many_animals_are_refused_before_any_matrix_is_made():
+    animals = np.arange(12_000)
+    index = asx.association_index(build_study(animals.astype(str), animals, animals // 3))
+    with pytest.raises(asx.NotEstimableError, match="limit is 5,000"):
+        asx.mrqap(index, {"x": index})
+    with pytest.raises(asx.NotEstimableError, match="limit is 10,000"):
+        asx.mantel_test(index, index)
+    assert "params" not in vars(index)
