@@ -1,222 +1,201 @@
-"""What permutation tests measure on pairs of animals."""
+"""The sums behind a permutation test's statistics: the loop in which a test spends its time."""
+
+from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic as _intrinsic
 
 from .jit import kernel
 
 SIMPLE_RATIO, HALF_WEIGHT, TWICE_WEIGHT, SQUARE_ROOT = range(4)
 # Over the pairs ever together; the last three leave out pairs with a denominator below 2.
 N_TOGETHER, SUM, SUM_OF_SQUARES, N_REPEATED, SUM_REPEATED, SUM_OF_REPEATS = range(6)
-_ONE = np.uint64(1)
-# Smaller chances are dropped from a distribution, since subnormal numbers are slow.
-_NEGLIGIBLE = 1e-200
+# Elements are handled so many at a time, and arrays are padded to allow it.
+LANES = 8
+# A group's record in `placed`: how many members it holds so far, its period, and the members.
+HEADER = 2
+_ONE, _STEP = np.uint64(1), np.uint64(LANES)
+intrinsic: Any = _intrinsic  # its annotations count the typing context as an argument
 
 
-@kernel
-def _set_bits(word: np.uint64) -> np.uint64:
-    # LLVM recognises the sum of neighbouring bits as one instruction.
-    word = word - (word >> _ONE & np.uint64(0x5555555555555555))
-    mask = np.uint64(0x3333333333333333)
-    word = (word & mask) + (word >> np.uint64(2) & mask)
-    word = word + (word >> np.uint64(4)) & np.uint64(0x0F0F0F0F0F0F0F0F)
-    return word * np.uint64(0x0101010101010101) >> np.uint64(56)
+class Slots(NamedTuple):
+    """What every permutation of some sightings has in common."""
+
+    record: np.ndarray  # uint32, by slot: where its group's record begins
+    empty_records: np.ndarray  # uint32
+    animal_start: np.ndarray  # uint32: the running total of the animals' sightings
+    role: np.ndarray  # int8, by animal: 1 for a row, plus 2 for a column
+    times_key: np.ndarray  # float64, by animal
+    seen: (
+        np.ndarray
+    )  # uint64 (animal, word): a bit for each period; no words if a group is a period
+    key: np.ndarray  # the same for being key; empty without focal data
+    words: np.ndarray  # uint32 (animal, 2): the range of its words that are not 0
+    formula: int
+    once_a_period: bool  # no pair can meet twice in a period, and every meeting counts
+
+
+def _lanes(context: Any, builder: Any, kind: Any, array: Any, position: Any) -> Any:
+    """A pointer to LANES elements of a contiguous array, from a flat position."""
+    data = context.make_array(kind)(context, builder, array).data
+    vector = ir.VectorType(context.get_data_type(kind.dtype), LANES)
+    return builder.bitcast(builder.gep(data, [position]), vector.as_pointer())
+
+
+@intrinsic
+def _copy_lanes(_: Any, target: Any, at: Any, source: Any, start: Any) -> Any:
+    """target[at:at + LANES] = source[start:start + LANES], with no branch to mispredict."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        block = builder.load(_lanes(context, builder, source, *values[2:]), align=1)
+        builder.store(block, _lanes(context, builder, target, *values[:2]), align=1)
+        return context.get_dummy_value()
+
+    return types.void(target, types.uint64, source, types.uint64), generate
+
+
+@intrinsic
+def _shared_bits(_: Any, one: Any, at: Any, other: Any, other_at: Any) -> Any:
+    """The number of bits set in both of two runs of LANES words."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        shared = builder.and_(
+            builder.load(_lanes(context, builder, one, *values[:2]), align=1),
+            builder.load(_lanes(context, builder, other, *values[2:]), align=1),
+        )
+        for name, result in (("ctpop", shared.type), ("vector.reduce.add", ir.IntType(64))):
+            kind = ir.FunctionType(result, [shared.type])
+            function = cgutils.get_or_insert_function(
+                builder.module, kind, f"llvm.{name}.v{LANES}i64"
+            )
+            shared = builder.call(function, [shared])
+        return shared
+
+    return types.int64(one, types.uint64, other, types.uint64), generate
 
 
 @kernel
 def sum_indices(
     member: np.ndarray,
-    slot_group: np.ndarray,
-    group_start: np.ndarray,
-    group_period: np.ndarray,
-    animal_start: np.ndarray,
-    role: np.ndarray,
-    times_seen: np.ndarray,
-    seen: np.ndarray,
-    key: np.ndarray,
-    words: np.ndarray,
-    index: int,
-    one_group: bool,
-    work: np.ndarray,
-    by_animal: np.ndarray,
+    slots: Slots,
     placed: np.ndarray,
-    group_end: np.ndarray,
+    by_animal: np.ndarray,
+    meetings: np.ndarray,
+    work: np.ndarray,
+    tallies: np.ndarray,
     sums: np.ndarray,
     matrix: np.ndarray,
 ) -> None:
     """Sums of the index over the pairs that share a group when `member` fills the slots.
 
-    `seen` and `key` hold a bit for each animal and period, within the range `words[animal]`;
-    `key` is empty without focal data. `work` is zeroed scratch (4, animals + 1), and `group_end`
-    a copy of `group_start`. `matrix`, unless empty, receives x for the later animal of each pair.
+    `placed` is a copy of the empty records, and `work` is zeroed scratch (4, animals + 1). Both
+    rows of `meetings` have room for the animals and the largest group. `matrix`, unless empty,
+    receives each x in the row of the later animal.
     """
-    together, last_met, touched, filled = work[0], work[1], work[2], work[3]
-    focal = len(key) > 0
+    together, last_met, partners, filled = work[0], work[1], work[2], work[3]
+    both, extra_a, extra_b = tallies[0], tallies[1], tallies[2]
+    met, met_in, once_a_period = meetings[0], meetings[1], slots.once_a_period
+    record, animal_start, role = slots.record, slots.animal_start, slots.role
+    times_key, seen, key, words = slots.times_key, slots.seen, slots.key, slots.words
+    formula, focal, width = slots.formula, len(key) > 0, np.uint64(seen.shape[1])
     for a in range(len(role)):
         filled[a] = animal_start[a]
     for slot in range(len(member)):
-        by_animal[filled[member[slot]]] = slot_group[slot]
+        by_animal[filled[member[slot]]] = record[slot]
         filled[member[slot]] += np.uint32(1)
     n_together = total = squares = n_repeated = repeated = repeats = 0.0
     # Each animal meets those already placed in its groups, so every pair is met from one side.
-    for a in range(len(role)):
+    for a in range(np.uint64(len(role))):
+        position, end = np.uint64(animal_start[a]), np.uint64(animal_start[a + _ONE])
         n = np.uint64(0)
-        for position in range(np.uint64(animal_start[a]), np.uint64(animal_start[a + 1])):
-            group = by_animal[position]
-            first, end = np.uint64(group_start[group]), np.uint64(group_end[group])
-            if one_group and not focal:
-                for k in range(first, end):
-                    b = placed[k]
-                    touched[n] = b
+        while position < end:
+            n_met = np.uint64(0)
+            while position < end and n_met < len(role):
+                group = np.uint64(by_animal[position])
+                first, size = group + np.uint64(HEADER), np.uint64(placed[group])
+                period, done = placed[group + _ONE], np.uint64(0)
+                while True:
+                    _copy_lanes(met, n_met + done, placed, first + done)
+                    if not once_a_period:
+                        for lane in range(_STEP):
+                            met_in[n_met + done + lane] = period
+                    done += _STEP
+                    if done >= size:
+                        break
+                n_met += size
+                placed[first + size], placed[group] = a, size + _ONE
+                position += _ONE
+            if once_a_period:
+                for k in range(n_met):
+                    b = met[k]
+                    partners[n] = b
                     n += np.uint64(together[b] == 0)
                     together[b] += np.uint32(1)
+                continue
+            for k in range(n_met):
+                b, when = met[k], np.uint64(met_in[k])
+                word, bit = when >> np.uint64(6), _ONE << (when & np.uint64(63))
+                if not focal or (key[a, word] | key[b, word]) & bit != 0:
+                    partners[n] = b
+                    n += np.uint64(together[b] == 0)
+                    together[b] += np.uint32(last_met[b] != when + _ONE)
+                    last_met[b] = when + _ONE
+
+        for k in range(n):
+            both[k] = 0 if width else together[partners[k]]
+            extra_a[k] = extra_b[k] = 0
+        # The loop over partners is innermost, so that many can be fetched at once.
+        w, last = np.uint64(words[a, 0]), np.uint64(words[a, 1])
+        while w < last:
+            i = a * width + w
+            if focal:
+                for k in range(n):
+                    j = partners[k] * width + w
+                    both_key = _shared_bits(key, i, key, j)
+                    only_a_key = _shared_bits(key, i, seen, j) - both_key
+                    only_b_key = _shared_bits(seen, i, key, j) - both_key
+                    both[k] += both_key + only_a_key + only_b_key
+                    extra_a[k] += only_b_key
+                    extra_b[k] += only_a_key
             else:
-                period = np.uint64(group_period[group])
-                word, bit = period >> np.uint64(6), _ONE << (period & np.uint64(63))
-                everyone = not focal or key[a, word] & bit != 0
-                for k in range(first, end):
-                    b = placed[k]
-                    if everyone or key[b, word] & bit != 0:
-                        touched[n] = b
-                        n += np.uint64(together[b] == 0)
-                        together[b] += np.uint32(last_met[b] != period + _ONE)
-                        last_met[b] = period + _ONE
-            placed[end] = a
-            group_end[group] = end + _ONE
+                for k in range(n):
+                    both[k] += _shared_bits(seen, i, seen, partners[k] * width + w)
+            w += _STEP
+
         wanted = (role[a] >> 1) | (role[a] & 1) << 1
         for k in range(n):
-            b = touched[k]
+            b = partners[k]
             x = np.float64(together[b])
             together[b] = last_met[b] = 0
             if not role[b] & wanted:
                 continue
-            n_a, n_b, both = times_seen[a], times_seen[b], np.uint64(0)
-            if focal:
-                n_a = n_b = 0.0
-                for w in range(seen.shape[1]):
-                    counted = key[a, w] | key[b, w]
-                    n_a += _set_bits(seen[a, w] & counted)
-                    n_b += _set_bits(seen[b, w] & counted)
-                    both += _set_bits(seen[a, w] & seen[b, w] & counted)
-            elif index == SIMPLE_RATIO:
-                low, high = max(words[a, 0], words[b, 0]), min(words[a, 1], words[b, 1])
-                for v in range(np.uint64(low), np.uint64(high)):
-                    both += _set_bits(seen[a, v] & seen[b, v])
-            if index == SIMPLE_RATIO:
-                d = n_a + n_b - np.int64(both)
-            elif index == TWICE_WEIGHT:
-                d = n_a + n_b - x
+            n_a, n_b = times_key[a] + extra_a[k], times_key[b] + extra_b[k]
+            # As `denominator`, `excess_weight` and `moment_terms` of assocx.association.
+            if formula == SIMPLE_RATIO:
+                d = n_a + n_b - both[k]
+                value = x / d
+                mean, square = value, value * (x - 1) / (d - 1)
             else:
-                d = (n_a + n_b) / 2 if index == HALF_WEIGHT else np.sqrt(n_a * n_b)
-            value = x / d
+                if formula == TWICE_WEIGHT:
+                    d, excess = n_a + n_b - x, 2 * (both[k] - x)
+                else:
+                    d = (n_a + n_b) / 2 if formula == HALF_WEIGHT else np.sqrt(n_a * n_b)
+                    excess = (2 * both[k] - n_a - n_b) / 4
+                one = max(0.5, 1 + excess / (d - 1))
+                two = max(0.5, 1 + excess / (d - 2)) if d > 2 else 1.0
+                value, mean = x / d, x / (d - 1 + one)
+                square = min(x * (x - 1) / ((d - 2 + two) * (d - 2 + 2 * two)), mean * mean)
             n_together += 1
             total += value
             squares += value * value
             if d >= 2:
                 n_repeated += 1
-                repeated += value
-                repeats += value * (x - 1) / (d - 1)
+                repeated += mean
+                repeats += square
             if len(matrix):
                 matrix[a, b] = x
     sums[N_TOGETHER], sums[SUM], sums[SUM_OF_SQUARES] = n_together, total, squares
     sums[N_REPEATED], sums[SUM_REPEATED], sums[SUM_OF_REPEATS] = n_repeated, repeated, repeats
-
-
-@kernel
-def count_class_pairs(
-    groups_start: np.ndarray,
-    groups: np.ndarray,
-    group_start: np.ndarray,
-    slot_cell: np.ndarray,
-    cell_key: np.ndarray,
-    cell_row: np.ndarray,
-    cell_class: np.ndarray,
-    met_by: np.ndarray,
-    table: np.ndarray,
-) -> None:
-    """Add each cell's associates to `table`, by the classes of the two. `met_by` starts at -1."""
-    for cell in range(len(cell_key)):
-        met_by[cell] = cell
-        for position in range(groups_start[cell], groups_start[cell + 1]):
-            for slot in range(group_start[groups[position]], group_start[groups[position] + 1]):
-                other = slot_cell[slot]
-                if met_by[other] != cell and (cell_key[cell] or cell_key[other]):
-                    met_by[other] = cell
-                    table[cell_row[cell] + cell_class[other]] += 1
-
-
-@kernel
-def sum_chances(
-    first: int,
-    cell_start: np.ndarray,
-    cell_row: np.ndarray,
-    peers: np.ndarray,
-    peer_animal: np.ndarray,
-    peer_class: np.ndarray,
-    chance: np.ndarray,
-    expected: np.ndarray,
-    free: np.ndarray,
-) -> None:
-    """For the animals from `first` on (rows) and each later one: the expected periods together.
-
-    The later animals of a cell's period are `peers[cell]`, a range in `peer_animal`. `free`
-    marks the pairs whose number of periods together can vary.
-    """
-    for row in range(len(expected)):
-        for cell in range(cell_start[first + row], cell_start[first + row + 1]):
-            for peer in range(peers[cell, 0], peers[cell, 1]):
-                p, b = chance[cell_row[cell] + peer_class[peer]], peer_animal[peer]
-                expected[row, b] += p
-                free[row, b] |= (p > 0) & (p < 1)
-
-
-@kernel
-def tail_chances(
-    first: np.ndarray,
-    second: np.ndarray,
-    together: np.ndarray,
-    cell_start: np.ndarray,
-    cell_period: np.ndarray,
-    cell_row: np.ndarray,
-    cell_class: np.ndarray,
-    chance: np.ndarray,
-    cell_at: np.ndarray,
-    now: np.ndarray,
-    then: np.ndarray,
-    out: np.ndarray,
-) -> None:
-    """The chances that each pair is together at least, and at most, as often as it was.
-
-    Periods are independent trials with unequal chances. `now[k + 1]` is the chance of k periods
-    together so far, kept for k from `low` to `high`. `cell_at`, by period, starts at -1.
-    """
-    for pair in range(len(first)):
-        a, b, x = first[pair], second[pair], together[pair]
-        if pair == 0 or a != first[pair - 1]:
-            for cell in range(cell_start[a], cell_start[a + 1]):
-                cell_at[cell_period[cell]] = cell
-        low = high = 1
-        now[1], beyond = 1.0, 0.0
-        for cell in range(cell_start[b], cell_start[b + 1]):
-            own = cell_at[cell_period[cell]]
-            if own < cell_start[a] or own >= cell_start[a + 1]:
-                continue
-            p = chance[cell_row[own] + cell_class[cell]]
-            now[low - 1] = now[high + 1] = 0.0
-            if high == x + 1:
-                beyond += now[high] * p
-            else:
-                high += 1
-            for k in range(np.uint64(low), np.uint64(high + 1)):
-                then[k] = now[k] * (1 - p) + now[k - _ONE] * p
-            now, then = then, now
-            while low < high and now[low] < _NEGLIGIBLE:
-                low += 1
-            while low < high and now[high] < _NEGLIGIBLE:
-                high -= 1
-            if now[low] < _NEGLIGIBLE:
-                now[low] = 0.0
-        at_most = 0.0
-        for j in range(low, high + 1):
-            at_most += now[j]
-        out[0, pair] = max(beyond + (now[high] if high == x + 1 else 0.0), _NEGLIGIBLE)
-        out[1, pair] = max(at_most, _NEGLIGIBLE)

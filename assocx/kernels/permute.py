@@ -5,16 +5,22 @@ import numpy as np
 from .jit import kernel
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+_HALF, _LOW = np.uint64(32), np.uint64(0xFFFFFFFF)
+
+
+@kernel
+def _scrambled(state: np.uint64) -> np.uint64:
+    """SplitMix64; the caller adds _GOLDEN to the state."""
+    z = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return z ^ (z >> np.uint64(31))
 
 
 @kernel
 def _below(state: np.uint64, n: np.uint64) -> np.uint64:
-    """A uniform integer in 0..n-1, by SplitMix64; the caller adds _GOLDEN to the state."""
-    z = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    z ^= z >> np.uint64(31)
-    low = ((z & np.uint64(0xFFFFFFFF)) * n) >> np.uint64(32)
-    return ((z >> np.uint64(32)) * n + low) >> np.uint64(32)
+    """A uniform integer in 0..n-1."""
+    z = _scrambled(state)
+    return ((z >> _HALF) * n + ((z & _LOW) * n >> _HALF)) >> _HALF
 
 
 @kernel
@@ -56,9 +62,9 @@ def swap_members(
         size = np.uint64(window_start[window + 1]) - first
         for _ in range(int(sweeps * size) + 1):
             state += _GOLDEN
-            i = first + _below(state, size)
-            state += _GOLDEN
-            j = places[i, 1] + _below(state, np.uint64(places[i, 2]))
+            z = _scrambled(state)
+            i = first + ((z >> _HALF) * (size) >> _HALF)
+            j = places[i, 1] + ((z & _LOW) * places[i, 2] >> _HALF)
             s, t = places[i, 0], places[j, 0]
             a, b = member[s], member[t]
             here, there = np.uint64(places[i, 3]), np.uint64(places[j, 3])
@@ -93,21 +99,23 @@ def swap_members_by_table(
     for window in range(len(window_start) - 1):
         first = np.uint64(window_start[window])
         size = np.uint64(window_start[window + 1]) - first
-        for slot in range(slot_start[window, 0], slot_start[window, 1]):
+        for slot in range(np.uint64(slot_start[window, 0]), np.uint64(slot_start[window, 1])):
             taken[slot_row[slot] + member[slot]] = 1
         for _ in range(int(sweeps * size) + 1):
             state += _GOLDEN
-            i = first + _below(state, size)
-            state += _GOLDEN
-            j = places[i, 1] + _below(state, np.uint64(places[i, 2]))
+            z = _scrambled(state)
+            i = first + ((z >> _HALF) * (size) >> _HALF)
+            j = places[i, 1] + ((z & _LOW) * places[i, 2] >> _HALF)
             s, t = places[i, 0], places[j, 0]
             a, b, here, there = member[s], member[t], slot_row[s], slot_row[t]
-            if taken[here + b] | taken[there + a] == 0:
-                taken[here + a] = taken[there + b] = 0
-                taken[here + b] = taken[there + a] = 1
-                member[s], member[t] = b, a
-                done += 1
-        for slot in range(slot_start[window, 0], slot_start[window, 1]):
+            # Without a branch, which could not be predicted: a failed swap rewrites what was.
+            free = np.uint32(1) - (taken[here + b] | taken[there + a])
+            change = (a ^ b) * free
+            taken[here + a] = taken[there + b] = 0
+            taken[here + (a ^ change)] = taken[there + (b ^ change)] = 1
+            member[s], member[t] = a ^ change, b ^ change
+            done += int(free)
+        for slot in range(np.uint64(slot_start[window, 0]), np.uint64(slot_start[window, 1])):
             taken[slot_row[slot] + member[slot]] = 0
     return done
 
@@ -131,14 +139,14 @@ def swap_partners(
     for window in range(len(window_start) - 1):
         first, end = np.uint64(window_start[window]), np.uint64(window_start[window + 1])
         n = np.uint64(crowd[window])
-        for i in range(first, end):
-            a, b = member[places[i, 3]], member[places[i, 3] + np.uint32(1)]
+        for pair in places[first:end, 3]:
+            a, b = member[pair], member[pair + np.uint32(1)]
             linked[min(a, b) * n + max(a, b)] = 1
         for _ in range(int(sweeps * (end - first)) + 1):
             state += _GOLDEN
-            i = first + _below(state, end - first)
-            state += _GOLDEN
-            j = places[i, 1] + _below(state, np.uint64(places[i, 2]))
+            z = _scrambled(state)
+            i = first + ((z >> _HALF) * (end - first) >> _HALF)
+            j = places[i, 1] + ((z & _LOW) * places[i, 2] >> _HALF)
             s, t = places[i, 0], places[j, 0]
             a, b = member[s], member[t]
             mate_a = member[places[i, 3] + np.uint32(s == places[i, 3])]
@@ -150,7 +158,7 @@ def swap_partners(
                 linked[new_a] = linked[new_b] = 1
                 member[s], member[t] = b, a
                 done += 1
-        for i in range(first, end):
-            a, b = member[places[i, 3]], member[places[i, 3] + np.uint32(1)]
+        for pair in places[first:end, 3]:
+            a, b = member[pair], member[pair + np.uint32(1)]
             linked[min(a, b) * n + max(a, b)] = 0
     return done

@@ -93,6 +93,10 @@ class Design:
     def pooled(self) -> bool:
         return self.windows is not self.whole
 
+    @property
+    def mostly_single_groups(self) -> bool:
+        return self.scheme not in (GROUPS, ASSOCIATIONS) and _crowd(self.windows) < 2
+
     def classical_model(self, rng: np.random.Generator, thorough: bool = False) -> NullModel:
         """Permutes all the sightings, as though groups never lasted."""
         return self._model(self.whole, self.windows, self.scheme, rng, thorough)
@@ -128,8 +132,12 @@ class Design:
         windows, shuffled = self.windows, None
         if self.strata.names or not (windows.one_group_a_period or not windows.has_groups):
             shuffle = shuffle_of(windows, self.strata.of_slots(windows))
-            shuffled = shuffle and with_members(windows, shuffle.draw(states(rng, 1)[0]))
-        return choose_spacing(windows, shuffled, stretch)
+            if shuffle:
+                shuffled = with_members(windows, shuffle.draw(states(rng, 1)[0]))
+        chosen = choose_spacing(windows, shuffled, stretch)
+        if chosen.periods == 1 and self.pooled and windows.rule.period not in ("1D", 1):
+            return Spacing(2, "Every other period is left out, since a group may straddle two.")
+        return chosen
 
     def _model(
         self,
@@ -146,6 +154,8 @@ class Design:
             sightings = windows = as_pairs(windows)
         sampler: Shuffle | Chain | None
         kind = self.strata.of_slots(sightings)
+        if distinct:  # an animal without an associate stays without
+            kind = 2 * kind + (np.diff(sightings.group_start) == 1)[sightings.group]
         if scheme == IDENTITIES_WITHIN or (scheme == GROUPS_WITHIN and windows.one_group_a_period):
             sampler = shuffle_of(windows, kind, self.keeps_counts)
         else:

@@ -2,7 +2,6 @@
 
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from ..association import PairCounter
 from ..errors import NotEstimableError
 from ..inference.pvalues import false_discovery_rate
 from ..inference.tasks import batches, iter_tasks, run_tasks
-from ..kernels import null_pairs as kernels
+from ..kernels import null_dyads as kernels
 from ..study import Sightings
 from ..study.sightings import offsets, run_starts
 from .design import NullModel, states
@@ -105,9 +104,12 @@ def _class_chances(model: NullModel, seed: Any) -> tuple[np.ndarray, np.ndarray,
     together, n = count(observed), 0
     if model.mixing:
         cost = cost_of_draw(model) + _COST_A_SIGHTING * len(observed.group) + 2e5
-        n = int(np.clip(_BUDGET / cost, 50, 200))
-        draws = (model.sampler.draw, partial(with_members, observed))
-        for table in iter_tasks(lambda state: count(draws[1](draws[0](state))), states(seed, n)):
+        n = int(np.clip(_BUDGET / cost, 50, 1000))
+
+        def count_draw(state: np.uint64) -> np.ndarray:
+            return count(with_members(observed, model.sampler.draw(state)))
+
+        for table in iter_tasks(count_draw, list(states(seed, n)), label="Pairs"):
             together += table
     one = np.repeat(np.arange(len(size)), width)
     other = np.arange(len(one)) - class_row[one] + first_class[class_period[one]]

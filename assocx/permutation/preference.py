@@ -143,7 +143,8 @@ def preference_test(
         strata: names of attributes of the animals, groups or periods, or a mapping from id to
             class. Animals trade places only within a stratum.
         spacing: the least lag, in periods, between two sightings of an animal that are both
-            used. "auto" takes it from how long groups last; 1 is the classical test.
+            used. "auto" takes it from how long groups last; 1 is the classical test. Where each
+            group is a period, it counts days, or the longer periods that the summary names.
         statistic: the primary statistic: "S" (the default), "cv", "sd", "mean" or "nonzero". Or
             your own: a function from the labelled matrix of indices to a number, or a mapping of
             names to such functions. The standard five are always given.

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 LEVEL = 0.05
+_LOW_SHARE = 0.5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,10 +37,11 @@ class PermutationTest(Results):
             for; "too_short" if they cannot be; or "no_permutation".
         conclusion: the verdict in plain words.
         scheme: how the sightings were permuted.
-        spacing: the least lag between the sightings compared; None if no lag is long enough.
+        spacing: the least lag between the sightings compared; None if no lag is long enough. Where
+            the test takes longer periods than the study's, it counts those.
         spacing_reason: why that spacing was used.
         n_permutations: the number of permutations made.
-        n_sightings: the number of sightings tested.
+        n_sightings: the number of sightings tested; a record of a pair counts as two.
         mc_error: the standard error of each p-value that comes from sampling permutations.
         mixing: for a chain of swaps, its `trials` for each permutation, their `acceptance`, and
             its `memory` of where it began (0 is none); None for exact shuffles.
@@ -125,32 +127,44 @@ class PermutationTest(Results):
         p, classical = self.pvalue, self.classical_pvalues[self.primary]
         if verdict == "no_permutation":
             return runs.obstacle
-        if verdict == "too_short":
-            known = (
-                f" Association is {'non-random' if classical <= LEVEL else 'no different from random'}"
-                f" (classical p = {classical:.2g})."
-            )
-            return (
-                f"The study is too short, or too sparse, to tell {finding} from groups that "
-                f"merely last. {runs.obstacle}{'' if np.isnan(classical) else known}"
-            )
         if verdict == "nonrandom":
             return (
                 f"Association is non-random (p = {p:.2g}). That shows {finding} only if groups "
                 "do not last from one record to the next, and if all animals had the same chances "
                 "to meet." + ("" if runs.design.timed else " Without times this cannot be checked.")
             )
-        if verdict != "no_evidence":
+        if p <= LEVEL:
             return f"There is evidence of {finding} (p = {p:.2g}), beyond groups that merely last."
-        if np.isnan(p):
-            return f"There is no evidence of {finding}: too few associations were seen to test."
-        explained = (
-            f" The classical test rejects (p = {classical:.2g}), but groups that last for a while "
-            "are enough to cause that."
-        )
-        return f"There is no evidence of {finding} (p = {p:.2g})." + explained * bool(
-            classical <= LEVEL
-        )
+        if verdict == "too_short":
+            words = [
+                f"The study is too short, or too sparse, to tell {finding} from groups that "
+                f"merely last. {runs.obstacle}"
+            ]
+        elif np.isnan(p):
+            words = [f"There is no evidence of {finding}: too few associations were seen to test."]
+        else:
+            words = [f"There is no evidence of {finding} (p = {p:.2g})."]
+        if classical <= LEVEL:
+            words.append(
+                f"Association is non-random (classical p = {classical:.2g}), but groups that last "
+                "for a while are enough to cause that."
+            )
+        elif verdict == "too_short" and classical > LEVEL:
+            words.append(f"The classical test finds nothing non-random (p = {classical:.2g}).")
+        if runs.spaced and self._share_tested < _LOW_SHARE:
+            words.append(
+                f"Only {self._share_tested:.0%} of the data are far enough apart to use, so a weak "
+                "effect could be missed."
+            )
+        return " ".join(words)
+
+    @property
+    def _share_tested(self) -> float:
+        """Of the animals' periods, which records of pairs and of groups have in common."""
+        run, whole = self._runs.spaced, self._runs.design.windows
+        if run is None or run is self._runs.classical:
+            return float(run is not None)
+        return len(run.model.observed.presence.period) / len(whole.presence.period)
 
     def to_frame(self) -> pd.DataFrame:
         """Each statistic beside its null distribution, with both p-values."""
@@ -185,7 +199,7 @@ class PermutationTest(Results):
         values = np.append(draws, observed if np.isfinite(observed) else [])
         flat = not len(values) or np.ptp(values) <= 1e-9 * np.abs(values).max()
         edges = np.histogram_bin_edges(values.round(6) if flat else values, 60)
-        ax.hist(draws, edges, color=GREY, label=f"{len(run.null):,} permutations")
+        ax.hist(draws, edges.tolist(), color=GREY, label=f"{len(run.null):,} permutations")
         kind = "" if self._runs.spaced else "classical "
         label = f"observed ({kind}p = {run.pvalues[name]:.2g})"
         ax.axvline(observed, color=RED, linewidth=2, label=label)
@@ -215,12 +229,8 @@ class PermutationTest(Results):
             spacing = self.spacing
             facts["Spacing"] = design.windows.rule.duration(spacing) if spacing else "none suffices"
         if run:
-            kept = run.model.observed
-            what = "sightings" if kept.has_groups else "records"
-            count = self.n_sightings if kept.has_groups else kept.n_groups
-            total = f" of {len(design.whole.individual):,}" * kept.has_groups
-            periods = f", in {kept.n_periods:,} periods" * design.timed
-            facts["Tested"] = f"{count:,}{total} {what}{periods}"
+            periods = f", in {run.model.observed.n_periods:,} periods" * (self._share_tested < 1)
+            facts["Tested"] = f"{self._share_tested:.0%} of the data{periods}"
             facts["Permutations"] = self.n_permutations
             if mixing := run.model.mixing:
                 facts["Chain"] = (
@@ -242,6 +252,11 @@ class PermutationTest(Results):
             notes.append(
                 "The study's periods hold too few groups to permute, so the test takes periods of "
                 f"{design.windows.rule.describe()}."
+            )
+        elif design.mostly_single_groups and runs.permutable:
+            notes.append(
+                "Most groups are alone in their period, where they cannot be permuted. Longer "
+                "periods would give the test more power: see set_period."
             )
         if runs.classical and runs.classical is not runs.spaced:
             notes.append(

@@ -22,7 +22,7 @@ from .statistics import Measure, as_reported
 MAX_PERMUTATIONS = 10_000_000
 _USUAL, _FEWEST = 999, 199
 # In units of `cost`, about a nanosecond each.
-_COST_A_TASK, _LEAST_COST_A_TASK, _COST_A_RUN = 1e8, 5e6, 2.5e10
+_COST_A_TASK, _LEAST_COST_A_TASK, _COST_A_RUN = 1e8, 5e6, 3e10
 _COST_A_TRIAL = 3
 
 
@@ -115,19 +115,20 @@ class Tester:
         chosen = design.spacing(asked, for_spacing, stretch)
         runs = partial(Runs, design, chosen, guarded=design.timed and asked != 1, seed=spare)
         same = chosen.periods is not None and design.is_classical(asked, chosen.periods)
+        spaced, obstacle = None, chosen.reason
+        if chosen.periods is not None and not same:
+            try:
+                spaced = design.spaced_model(design.spaced(chosen.periods), for_spaced)
+            except NotEstimableError:
+                apart = design.windows.rule.duration(chosen.periods)
+                obstacle = f"No permutation exists among the sightings that are {apart} apart."
         whole = None
-        if classical or same or chosen.periods is None:
+        if classical or spaced is None:
             try:
                 model = design.classical_model(for_classical)
             except NotEstimableError as error:
                 return runs(None, None, str(error), False)
             whole = self.run(model, for_classical) if classical or same else None
-        if chosen.periods is None:
-            return runs(whole, None, chosen.reason, True)
-        if same:
-            return runs(whole, whole, "", True)
-        try:
-            model = design.spaced_model(design.spaced(chosen.periods), for_spaced)
-        except NotEstimableError as error:
-            return runs(whole, None, str(error), whole is not None)
-        return runs(whole, self.run(model, for_spaced), "", True)
+        if spaced is None:
+            return runs(whole, whole if same else None, obstacle, True)
+        return runs(whole, self.run(spaced, for_spaced), "", True)

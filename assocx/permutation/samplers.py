@@ -230,4 +230,4 @@ def _memory(run: Callable[..., Any], start: np.ndarray, sweeps: float, repeats: 
         near += np.count_nonzero(after != start)
         far += np.count_nonzero(later != start)
         start = later
-    return max(0.0, 1 - near / far) if far else 1.0
+    return max(0.0, float(1 - near / far)) if far else 1.0

@@ -11,6 +11,7 @@ import xarray as xr
 from ..association import PairCounter
 from ..association.census import pair_census
 from ..association.formulas import ratio
+from ..association.moments import moment_sums
 from ..errors import DataError
 from ..inference.arguments import is_number
 from ..inference.pvalues import Tail
@@ -70,54 +71,68 @@ def _cost(sightings: Sightings) -> float:
     return 10 * len(sightings.group) + meetings + 5 * min(meetings, len(sightings.ids) ** 2 / 2)
 
 
+def _aligned_words(n_rows: int, n_words: int) -> np.ndarray:
+    """Zeros that begin on a cache line, so that each fetch of the kernel takes only one."""
+    room = np.zeros(n_rows * n_words + kernels.LANES, np.uint64)
+    start = -(room.ctypes.data // room.itemsize) % kernels.LANES
+    return room[start : start + n_rows * n_words].reshape(n_rows, n_words)
+
+
 @dataclass(frozen=True, eq=False)
 class PairSums:
     """`kernels.sum_indices` for one set of slots."""
 
-    arrays: tuple[Any, ...]
-    n_animals: int
+    slots: kernels.Slots
 
     @classmethod
     def of(cls, sightings: Sightings, index: str, keeps_presence: bool) -> "PairSums":
         """Unless presence is kept, the denominators are right only where a group is a period."""
         by_group = sightings.rule.kind == "group" and not sightings.focal
-        if by_group and index == "simple_ratio":
-            index = "twice_weight"  # two animals are seen in one period only when together
-        presence, n = sightings.presence, sightings.n_individuals
-        n_words = (sightings.n_periods + 63) // 64 * (sightings.focal or index == "simple_ratio")
-        words = np.zeros((n, 2), np.int32)
-        seen = np.flatnonzero(sightings.periods_seen)
-        words[seen, 0] = presence.period[presence.start[seen]] // 64
-        words[seen, 1] = presence.period[presence.start[seen + 1] - 1] // 64 + 1
+        presence, n, lanes = sightings.presence, sightings.n_individuals, kernels.LANES
+        block = presence.period // (64 * lanes)
+        words, seen = np.zeros((n, 2), np.uint32), np.flatnonzero(sightings.periods_seen)
+        if not by_group:
+            words[seen, 0] = lanes * block[presence.start[seen]]
+            words[seen, 1] = lanes * (block[presence.start[seen + 1] - 1] + 1)
+        n_words = int(words.max())
 
         def bits(cells: Any, n_rows: int) -> np.ndarray:
-            table = np.zeros((n_rows, n_words), np.uint64)
+            table = _aligned_words(n_rows, n_words)
             if table.size:
                 period = presence.period[cells].astype(np.uint64)
                 place = presence.individual[cells], period // 64
                 np.bitwise_or.at(table, place, np.uint64(1) << period % 64)
             return table
 
-        arrays = (
-            sightings.group.astype(np.uint32),
-            sightings.group_start.astype(np.uint32),
-            sightings.group_period,
-            offsets(sightings.individual, n).astype(np.uint32),
-            PairCounter(sightings).role,
-            sightings.periods_seen.astype(float),
-            bits(slice(None), n),
-            bits(presence.key, n * sightings.focal),
-            words,
-            _INDEX_CODES[index],
-            by_group or (keeps_presence and sightings.one_group_a_period),
+        record = sightings.group_start + kernels.HEADER * np.arange(sightings.n_groups + 1)
+        records = np.zeros(record[-1] + lanes, np.uint32)
+        records[record[:-1] + 1] = sightings.group_period
+        counter = PairCounter(sightings)
+        one_group = keeps_presence and sightings.one_group_a_period and not sightings.focal
+        slots = kernels.Slots(
+            record=record.astype(np.uint32)[sightings.group],
+            empty_records=records,
+            animal_start=offsets(sightings.individual, n).astype(np.uint32),
+            role=counter.role,
+            times_key=counter.times_key(),
+            seen=bits(slice(None), n),
+            key=bits(presence.key, n * sightings.focal),
+            words=words,
+            formula=_INDEX_CODES[index],
+            once_a_period=bool(by_group or one_group),
         )
-        return cls(arrays, n)
+        return cls(slots)
 
     def __call__(self, member: np.ndarray, matrix: np.ndarray = _NO_MATRIX) -> np.ndarray:
-        sums, work = np.empty(6), np.zeros((4, self.n_animals + 1), np.uint32)
-        by_animal, placed = np.empty((2, len(member)), np.uint32)
-        group_end = self.arrays[1].copy()
-        kernels.sum_indices(member, *self.arrays, work, by_animal, placed, group_end, sums, matrix)
+        slots, sums, n = self.slots, np.empty(6), len(self.slots.role)
+        scratch = (
+            slots.empty_records.copy(),
+            np.empty(len(member), np.uint32),
+            np.empty((2, 2 * n + kernels.LANES), np.uint32),
+            np.zeros((4, n + 1), np.uint32),
+            np.empty((3, n), np.int32),
+        )
+        kernels.sum_indices(member, slots, *scratch, sums, matrix)
         return sums
 
 
@@ -128,7 +143,7 @@ class _FixedEffort:
     sums: PairSums
     n_pairs: int
     n_repeated: int
-    # With the twice-weight denominator, being together takes a pair seen once each below 2.
+    # Where `d` is n_a + n_b - x, being together takes a pair seen once each below 2.
     n_once: float | None
     cost: float
 
@@ -157,9 +172,8 @@ class _Recount:
 def standard_statistics(sightings: Sightings, index: str) -> np.ndarray:
     census = pair_census(PairCounter(sightings, index))
     x, d = census.pairs.x, census.pairs.d
-    value, twice = x / d, d >= 2
-    repeats = value[twice] @ ((x[twice] - 1) / (d[twice] - 1))
-    sums = [len(x), value.sum(), value @ value, twice.sum(), value[twice].sum(), repeats]
+    value = x / d
+    sums = [len(x), value.sum(), value @ value, np.nan, *moment_sums(x, d, census.excess)]
     return _standard(np.array(sums), census.n_pairs, census.n_repeated)
 
 
@@ -173,7 +187,7 @@ def standard_measure(sightings: Sightings, index: str, keeps_presence: bool) -> 
     sums = PairSums.of(sightings, index, keeps_presence)
     census = pair_census(PairCounter(sightings, index))
     n_once = None
-    if sums.arrays[-2] == kernels.TWICE_WEIGHT:
+    if index == "twice_weight" or (index == "simple_ratio" and not sums.slots.seen.size):
         n_once = _once(sums(sightings.individual.astype(np.uint32)))
     return _FixedEffort(sums, census.n_pairs, census.n_repeated, n_once, 2e4 + _cost(sightings))
 

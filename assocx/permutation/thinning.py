@@ -37,7 +37,7 @@ def spaced_sightings(sightings: Sightings, spacing: int, stretches: bool = True)
 
 
 def _stretches(step: np.ndarray, effort: np.ndarray, width: int, spacing: int) -> np.ndarray:
-    """Each period's stretch, or -1: the choice that holds the most effort, by dynamic programming."""
+    """Each period's stretch, or -1, chosen by dynamic programming to hold the most effort."""
     n = len(step)
     end = np.searchsorted(step, step + width)
     following = np.searchsorted(step, step[end - 1] + spacing).tolist()
