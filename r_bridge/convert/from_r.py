@@ -1,0 +1,158 @@
+"""R values as Python would hold them."""
+
+import zoneinfo
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from assocx.errors import DataError
+
+from .nodes import (
+    NA_INTEGER,
+    Node,
+    attributes_in,
+    items_in,
+    strings_in,
+    text,
+    text_attribute,
+    vector,
+    with_attributes,
+)
+from .to_r import to_node
+
+_SECONDS = {"secs": 1, "mins": 60, "hours": 3600, "days": 86_400, "weeks": 7 * 86_400}
+_LARGEST_EXACT = 2**53
+
+
+def from_node(node: Node) -> Any:
+    """Data frames and labelled matrices become DataFrames, and named vectors Series.
+
+    A vector of one is a single value, and a whole number an int. A list with names is a dict.
+    """
+    if node["type"] in ("NULL", "python"):
+        return node.get("values")
+    if node["type"] == "closure":
+        return _function(node["values"])
+    if "data.frame" in text_attribute(node, "class"):
+        return _data_frame(node)
+    names = text_attribute(node, "names")
+    if node["type"] == "list":
+        items = [from_node(item) for item in node["values"]]
+        if not any(names):
+            return items
+        if not all(names) or len(set(names)) < len(names):
+            raise DataError("Give every element of a list a name of its own, or name none.")
+        return dict(zip(names, items, strict=True))
+    column = column_in(node)
+    if "dim" in attributes_in(node):
+        return _array(column, attributes_in(node))
+    if any(names):
+        return column.set_axis(names)
+    if len(column) == 1:
+        return _single(column.iloc[0])
+    if column.dtype == object:
+        return column.tolist()
+    return column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
+
+
+def _function(r_function: Callable[[Node], Node]) -> Callable[..., Any]:
+    def custom(*unnamed: Any, **named: Any) -> Any:
+        arguments = vector("list", [to_node(value) for value in (*unnamed, *named.values())])
+        names = text([""] * len(unnamed) + list(named))
+        return from_node(r_function(with_attributes(arguments, {"names": names})))
+
+    return custom
+
+
+def column_in(node: Node) -> pd.Series:
+    """A vector, with its NA missing whatever its type."""
+    classes = text_attribute(node, "class")
+    if node["type"] == "character":
+        return pd.Series(strings_in(node), dtype=object, copy=False)
+    if node["type"] == "list":
+        return pd.Series([from_node(item) for item in node["values"]], dtype=object)
+    values = np.array(node["values"])  # a copy: R owns the original
+    if "factor" in classes:
+        labels = np.array([None, *text_attribute(node, "levels")], object)
+        return pd.Series(labels[np.maximum(values, 0)], dtype=object, copy=False)
+    if "integer64" in classes:
+        return _masked(values.view(np.int64), np.iinfo(np.int64).min, np.int64)
+    if node["type"] == "double":
+        column = pd.Series(np.where(np.isnan(values), np.nan, values), copy=False)
+    else:
+        column = _masked(values, NA_INTEGER, bool if node["type"] == "logical" else np.int64)
+    if "Date" in classes:
+        return pd.Series(_ticks(np.floor(column), _SECONDS["days"]).view("datetime64[us]"))
+    if "difftime" in classes:
+        return pd.Series(_ticks(column, _SECONDS[text_attribute(node, "units")[0]]))
+    if "POSIXct" in classes:
+        moments = pd.Series(_ticks(column, 1).view("datetime64[us]")).dt.tz_localize("UTC")
+        return moments.dt.tz_convert(_zone(text_attribute(node, "tzone")[0]))
+    return column
+
+
+def _masked(values: np.ndarray, na: int, dtype: type) -> pd.Series:
+    missing = values == na
+    if not missing.any():
+        return pd.Series(values.astype(dtype), copy=False)
+    nullable = pd.arrays.BooleanArray if dtype is bool else pd.arrays.IntegerArray
+    return pd.Series(nullable(values.astype(dtype), missing))
+
+
+def _ticks(column: pd.Series, seconds: int) -> np.ndarray:
+    amounts = np.round(column.to_numpy(float, na_value=np.nan) * (seconds * 1e6))
+    return np.where(np.isfinite(amounts), amounts, np.nan).astype("timedelta64[us]")
+
+
+def _zone(name: str | None) -> zoneinfo.ZoneInfo:
+    try:
+        return zoneinfo.ZoneInfo(name or "")
+    except (zoneinfo.ZoneInfoNotFoundError, ValueError):
+        raise DataError(
+            f"The time zone {name!r} is not known. Give the times one of OlsonNames(), as in "
+            'attr(times, "tzone") <- "Pacific/Auckland".'
+        ) from None
+
+
+def _single(value: Any) -> Any:
+    if pd.isna(value):
+        return np.nan
+    value = value.item() if isinstance(value, np.generic) else value
+    whole = isinstance(value, float) and value.is_integer() and abs(value) <= _LARGEST_EXACT
+    return int(value) if whole else value
+
+
+def _data_frame(node: Node) -> pd.DataFrame:
+    names, columns = [], []
+    for name, column in items_in(node):
+        shape = attributes_in(column).get("dim", {"values": []})["values"]
+        if "data.frame" in text_attribute(column, "class") or np.prod(shape[1:]) != 1:
+            raise DataError(f"The column {name!r} is itself a table. Spread it over plain columns.")
+        names.append(name)
+        columns.append(column_in(column))
+    frame = pd.DataFrame(dict(enumerate(columns)), copy=False).set_axis(names, axis=1)
+    rows = text_attribute(node, "row.names")
+    return frame.set_axis(rows) if rows and columns else frame
+
+
+def _array(column: pd.Series, attributes: dict[str, Node]) -> Any:
+    shape = tuple(attributes["dim"]["values"])
+    nullable = not isinstance(column.dtype, np.dtype)
+    flat = column.to_numpy(float, na_value=np.nan) if nullable else column.to_numpy()
+    values = flat.reshape(shape, order="F")
+    given = list(items_in(attributes["dimnames"])) if "dimnames" in attributes else []
+    labels = [None if part["type"] == "NULL" else strings_in(part) for _, part in given]
+    if all(part is None for part in labels):
+        return values
+    if len(shape) == 1:
+        return pd.Series(values, labels[0])
+    if len(shape) == 2:
+        return pd.DataFrame(values, labels[0], labels[1])
+    dims = [name for name, _ in given]
+    if not all(dims) or len(set(dims)) < len(dims):
+        dims = [f"dim_{axis}" for axis in range(len(shape))]
+    coords = {dim: part for dim, part in zip(dims, labels, strict=True) if part is not None}
+    return xr.DataArray(values, coords, dims)

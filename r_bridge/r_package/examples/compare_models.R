@@ -1,0 +1,3 @@
+models <- compare_models(lagged_association_rate(simulate_example()$study))
+models$table
+coef(models$best)

@@ -1,0 +1,3 @@
+S <- social_differentiation(simulate_example()$study)
+coef(S)
+confint(S)

@@ -1,0 +1,1 @@
+subset_study(simulate_example()$study, sex = "F", min_sightings = 5)
