@@ -46,7 +46,7 @@ def _melted(table: Table, reading: Reading) -> Table:
             f"{table.source} has a column of times and a column of ids, so its headers are not "
             "periods." + resemblance(table, "individual_by_period")
         )
-    if table.headers.count("0") > 1:
+    if table.headers.count("0") > 1 and table.headers[0] and not named_inside:
         raise DataError(f"{table.source} has no header. Add a first row with the periods.")
     down = mostly_dates(table.sample(0)) or folded(table.headers[0]) in USUAL["time"][0]
     if options.transpose or (options.transpose is None and down):

@@ -97,9 +97,10 @@ def filled_down(table: Table, columns: list[int], reading: Reading) -> Table:
     choice = reading.options.fill_down
     if not columns or (choice is not None and not choice):
         return table
-    top = table if choice else table.take(np.arange(min(len(table), 2000)))
-    cells = [encode(top.frame[column]) for column in columns]
+    cells = [encode(table.frame[column].iloc[: None if choice else 2000]) for column in columns]
     blank = np.logical_or.reduce([coded.missing for coded in cells])
+    if choice is None and not blank.any():
+        return table
     if choice is None:
         value = combined([coded.codes for coded in cells])
         typed_again = (~blank[1:] & ~blank[:-1] & (value[1:] == value[:-1])).any()
@@ -109,8 +110,8 @@ def filled_down(table: Table, columns: list[int], reading: Reading) -> Table:
             "blank_cells",
             blank.sum(),
             f"Column {table.names(columns)} seems to be filled in only where it changes "
-            f"({top.where(blank)} are empty). Give fill_down=True if an empty cell repeats the "
-            "one above it, or fill_down=False to leave those rows out.",
+            f"({table.where(np.flatnonzero(blank))} are empty). Give fill_down=True if an empty "
+            "cell repeats the one above it, or fill_down=False to leave those rows out.",
         )
         cells = [encode(table.frame[column]) for column in columns]
     filled = {}
@@ -153,7 +154,7 @@ def with_keys(draft: Draft, columns: list[int], reading: Reading) -> Draft:
     ):
         reading.use("Key individuals", table, columns, "yes or no")
         draft = replace(draft, key=flags[draft.row] == 1)
-    elif (known >= 0).any():
+    elif (known >= 0).any() or not (flags[~cells.missing] >= 0).any():
         reading.use("Key individuals", table, columns, "the focal animal's id")
         draft = _with_focals(draft, cells, known)
     else:

@@ -17,7 +17,7 @@ from .roles import USUAL, choose, columns_named, is_none, named, resemblance, us
 from .rows import rows_as_groups
 from .table import Table, folded, stack
 from .times import time_columns
-from .wide import TOTALS, filled_cells, mostly_dates, turned, without_totals
+from .wide import TOTALS, Cells, filled_cells, mostly_dates, turned, without_totals
 
 _ABOUT_GROUPS = (
     USUAL["location"][0]
@@ -178,6 +178,7 @@ def _animal_columns(table: Table, taken: set[int], reading: Reading) -> list[int
         np.bincount(cells.column[these], minlength=len(table.headers))
         for these in (flags == 1, flags < 0, (flags < 0) & numeric)
     )
+    _require_one_style(table, cells, flags, reading)
     animals = [c for c in columns if not n_odd[c]]
     if not animals:
         raise DataError(
@@ -208,6 +209,22 @@ def _animal_columns(table: Table, taken: set[int], reading: Reading) -> list[int
         message = f"These hold more than 1 and 0, and were not read as animals: {names}."
         record("not_animals", len(beside), message)
     return _with_ids(table, animals, reading)
+
+
+def _require_one_style(table: Table, cells: Cells, flags: np.ndarray, reading: Reading) -> None:
+    """A column of yes and no beside columns of 1 and 0 is more likely about the group."""
+    words = cells.text.spread(matches(cells.text.values, "(?i)^(y|yes|t|true)$"), False)
+    if not words.any():
+        return
+    worded = np.setdiff1d(cells.column[words], cells.column[flags < 0])
+    if 0 < len(worded) < len(np.unique(cells.column[flags == 1])) / 2:
+        names = [table.headers[column] for column in worded]
+        reading.fail(
+            "not_presence",
+            len(names),
+            f"Unlike the other columns of {table.source}, these hold words for yes and no: "
+            f"{listing(names)}. Write 1 and 0 for an animal, or give group_attributes={names}.",
+        )
 
 
 def _hint(table: Table) -> str:

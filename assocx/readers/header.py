@@ -91,7 +91,7 @@ def table_below(top: Rows, header: int, columns: list[Any], name: str, reading: 
     kept = [
         position
         for position, column in enumerate(columns)
-        if headers[position] or len(_rows_equal_to([column], [""])) < len(column)
+        if headers[position] or mask(pc.not_equal(pc.ascii_trim_whitespace(column), "")).any()
     ]
     headers, columns = [headers[k] for k in kept], [columns[k] for k in kept]
     frame = pd.DataFrame(dict(enumerate(map(pd.arrays.ArrowExtensionArray, columns))), copy=False)
@@ -104,12 +104,13 @@ def table_below(top: Rows, header: int, columns: list[Any], name: str, reading: 
             f"The header of {name} is row {header + 1}; {counted(titles, 'row')} above it "
             f"{were(titles)} not read.",
         )
-    again = np.empty(0, int)
-    if not all(text.isdigit() for text in headers):
-        again = _rows_equal_to(columns, headers)
+    first = pc.ascii_trim_whitespace(columns[0])
+    suspects = np.flatnonzero(mask(pc.or_(pc.equal(first, ""), pc.equal(first, headers[0]))))
+    numeric = all(text.isdigit() for text in headers)
+    again = _rows_equal_to(columns, headers, suspects[:0] if numeric else suspects)
     if len(again):
         reading.note("repeated_header", len(again), f"The header recurs ({table.where(again)}).")
-    skipped = np.concatenate([_rows_equal_to(columns, [""] * len(columns)), again])
+    skipped = np.concatenate([_rows_equal_to(columns, [""] * len(columns), suspects), again])
     if len(skipped) == len(table):
         raise DataError(f"{name} has a header ({listing(headers)}) but no rows below it.")
     if len(skipped):
@@ -117,12 +118,9 @@ def table_below(top: Rows, header: int, columns: list[Any], name: str, reading: 
     return reading.prepared(table)
 
 
-def _rows_equal_to(columns: list[Any], cells: list[str]) -> np.ndarray:
-    rows = None
+def _rows_equal_to(columns: list[Any], cells: list[str], rows: np.ndarray) -> np.ndarray:
     for column, cell in zip(columns, cells, strict=True):
-        part = column if rows is None else column.take(rows)
-        same = np.flatnonzero(mask(pc.equal(pc.ascii_trim_whitespace(part), cell)))
-        rows = same if rows is None else rows[same]
         if len(rows) == 0:
             break
-    return np.empty(0, int) if rows is None else rows
+        rows = rows[mask(pc.equal(pc.ascii_trim_whitespace(column.take(rows)), cell))]
+    return rows

@@ -10,7 +10,7 @@ import xarray as xr
 
 from ..errors import DataError, counted, listing
 from ..inference.arguments import as_list
-from .cells import Coded, combined, encode_text, matches, parse_flags
+from .cells import Coded, combined, encode, encode_text, matches, parse_flags
 from .draft import Draft, filled_down, finish, key_column, note_repeats, other_columns, with_keys
 from .encounters import form_groups
 from .ids import require_few_enough
@@ -45,6 +45,11 @@ def read_long(table: Table, reading: Reading) -> xr.Dataset:
     keys = key_column(table, reading)
     _require_sightings_only(table, _PRESENCE, reading.used | set(keys), reading)
     table = filled_down(table, list(dict.fromkeys(when + labels)), reading)
+    if keys and (parse_flags(table.text(keys[0])) < 0).any():
+        # A row that names only the focal animal says that it was alone.
+        empty = encode(table.frame[column]).missing
+        named_ids = pc.if_else(empty, table.text(keys[0]).by_row(), table.text(column).by_row())
+        table = table.with_columns({column: pd.arrays.ArrowExtensionArray(named_ids)})
     table = reading.leave_out(table, table.text(column).missing, "missing_id", "an id")
     table, group, groups = form_groups(table, labels, when, reading)
     ids, row = table.text(column).sorted(), np.arange(len(table))

@@ -90,7 +90,7 @@ def _has_own_clock(table: Table, column: int) -> bool:
 
 
 def _holds_dates(table: Table, column: int) -> bool:
-    sample = table.sample(column, 20)
+    sample = [] if table.frame[column].dtype.kind in "biuf" else table.sample(column, 20)
     return sum(map(looks_like_date, sample)) > len(sample) / 2
 
 

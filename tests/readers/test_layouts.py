@@ -182,6 +182,7 @@ def test_focal_pairs():
         ("1,0,1 / 0,1,1", "gbi", "no header"),
         ("Ada,1,0,0 / Bo,0,1,1", "individual_by_period", "no header"),
         ("Ada,Bo,Cy / 2,0,1 / 3,1,1 / 0,1,0 / 0,0,1 / 4,0,0", "gbi", "'Ada' there is '2'"),
+        ("Ada,Bo,Cy,calf / 1,0,1,yes / 0,1,1,no", "gbi", r"group_attributes=\['calf'\]"),
         ("Ada,Day,Cy / 1,0,1 / 0,1,1", "gbi", "time='none'"),
         ("id1,id2,weight / Ada,Bo,0 / Ada,Cy,3", "dyads", "'weight' says '0'"),
     ],

@@ -184,6 +184,11 @@ def test_key_individuals(read, text):
     ]
 
 
+def test_a_focal_animal_without_associates_was_alone(read):
+    study = read("group,focal,id / a,Ada,Bo / b,Ada, / c,Cy,Bo", key="focal")
+    assert members_of(study) == [["Ada"], ["Ada", "Bo"], ["Bo", "Cy"]]
+
+
 def test_a_key_column_of_anything_else_is_refused(read):
     with pytest.raises(asx.DataError, match="not 'maybe' .row 3"):
         read("group,id,focal / a,Ada,yes / a,Bo,maybe", key="focal")

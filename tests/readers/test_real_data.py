@@ -59,6 +59,7 @@ def test_shark_attributes_and_relatedness(shared):
     np.testing.assert_allclose(related, pd.read_csv(folder / "relatedness.csv", index_col=0))
 
 
+@pytest.mark.filterwarnings("ignore:These hold more than 1 and 0")
 @pytest.mark.parametrize("options", [{}, {"time": "seconds", "period": "group"}])
 def test_wytham_flocks(shared, options):
     study = asx.read_sightings(
