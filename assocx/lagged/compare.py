@@ -130,7 +130,7 @@ def compare(
     """With `screen`, a model of three classes may come first only by a clear lead."""
     lags = rate._counts.lags
     left_out = {
-        name: f"It has {len(model.names)} parameters, and there are data at {counted(len(lags), 'lag')}."
+        name: f"It has {len(model.names)} parameters, and only {counted(len(lags), 'lag')} to fit."
         for name, model in models.items()
         if len(model.names) > len(lags)
     }

@@ -194,7 +194,7 @@ IDENTIFICATION = {
 
 @dataclass(frozen=True)
 class IdentificationModel(ClassModel):
-    """The same curves, read as N animals in the study area that stay for T_in and leave for T_out."""
+    """The same curves, read as N animals in the area, which stay for T_in and leave for T_out."""
 
     name: str
 

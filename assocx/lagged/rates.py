@@ -9,6 +9,7 @@ import xarray as xr
 from ..errors import DataError, DataWarning, NotEstimableError
 from ..inference.arguments import as_int, as_positive
 from ..study import PeriodRule, Sightings, period_blocks, sightings_of
+from ..study.blocks import bouts_of
 from .animals import Animals
 from .bins import group_lags
 from .counts import NO_REPEATS, LagCounts, association_counts
@@ -16,6 +17,11 @@ from .curve import LaggedRate
 from .identification import identification_counts
 from .intermediate import intermediate_counts
 from .keys import Keys, keys_of
+
+MAX_BLOCKS = 1000
+_MOST_BOUTS = 12
+_STRETCHES = (5, 10)
+_PERIODS_A_STRETCH = 12
 
 
 def lagged_association_rate(
@@ -162,7 +168,15 @@ def _prepare(
             "There are no lags: all sightings are in one period. If they span some time, choose "
             "shorter periods with set_period."
         )
-    blocks = None if jackknife is False else period_blocks(study, sightings, jackknife)
+    # Bonds outlast short blocks, whose errors are then too small; so prefer few and long ones.
+    stretches = int(np.clip(sightings.n_periods // _PERIODS_A_STRETCH, *_STRETCHES))
+    most = stretches if bouts_of(sightings) is None else _MOST_BOUTS
+    blocks = None if jackknife is False else period_blocks(study, sightings, jackknife, most)
+    if blocks is not None and blocks.max() >= MAX_BLOCKS:
+        raise DataError(
+            f"jackknife gives {blocks.max() + 1:,} blocks, and the limit is {MAX_BLOCKS:,}. "
+            "Choose longer blocks; a number is their length in periods."
+        )
     return sightings, blocks, _as_lag(max_lag, sightings)
 
 

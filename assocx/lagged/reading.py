@@ -25,9 +25,11 @@ def describe_fit(fit: "DecayFit", alpha: float) -> list[str]:
     if np.isneginf(fit.llf):
         return fit._problems()
     words = _Words(fit, alpha)
-    if not isinstance(fit._model, ClassModel):
+    if fit._rate.kind == "intermediate" or not isinstance(fit._model, ClassModel):
         values = [f"{name} is {words.number(name)}" for name in fit.params.index]
-        sentences = [f"In this model {'; '.join(values)}."]
+        sentences = [f"In this model {'; '.join(values) or 'the rate is always 1'}."]
+        if fit._rate.kind == "intermediate":
+            sentences.append("It describes pairs known to meet again, not how bonds end.")
     elif fit._rate.kind == "identification":
         sentences = _movements(fit, words)
     else:
@@ -89,45 +91,38 @@ def _percent(share: float) -> str:
 
 
 def _classes(fit: "DecayFit", model: ClassModel, words: _Words) -> list[str]:
-    rate, estimates = fit._rate, words.table["estimate"]
-    if rate.kind == "intermediate":
-        values = [f"{name} is {words.number(name)}" for name in fit.params.index]
-        return [
-            f"The curve has the form {model.formula}{': ' * bool(values)}{'; '.join(values)}. It "
-            "describes pairs known to meet again, so its rates are not those at which bonds end."
-        ]
-    span = rate._rule.duration(fit._longest_lag)
-    sentences = []
-    if model.scaled:
-        sentences.append(f"An animal has {words.number('M')} associates, recorded or not.")
-    present = [
-        (kind, label)
-        for kind, label in zip(model.classes, model.labels, strict=True)
-        if estimates[f"p_{label}"] > 1e-9
+    estimates = words.table["estimate"]
+    present = [label for label in model.labels if estimates[f"p_{label}"] > 1e-9]
+    fates = [
+        f"{words.share(f'p_{label}') if len(present) > 1 else 'all'} {_fate(fit, label, words)}"
+        for label in present
     ]
-    for kind, label in present:
-        share = "all" if len(model.classes) == 1 else words.share(f"p_{label}")
-        if kind == "rapid":
-            fate = f"are gone within {rate._rule.duration(rate._counts.lags[0])}, or go unrecorded later"
-        elif kind == "permanent" or f"mu_{label}" in fit._at_boundary:
-            fate = f"show no decline over the lags studied (up to {span})"
-        elif kind == "cyclical":
-            fate = f"come and go in a cycle of {words.time('cycle')}"
-        else:
-            fate = f"stay for {words.time(f'duration_{label}')} on average"
-            if words.known(f"mu_{label}") and estimates[f"duration_{label}"] > fit._longest_lag:
-                fate += f", which is extrapolated from lags of at most {span}"
-        sentences.append(
-            f"{share} {fate}."
-            if label != present[0][1]
-            else f"Of an animal's associates, {share} {fate}."
-        )
-    sentences = [sentence[0].upper() + sentence[1:] for sentence in sentences]
-    lasting = [label for kind, label in present if kind in ("permanent", "casual")]
-    if lasting:
+    sentences = [f"Of an animal's associates, {'; '.join(fates)}."]
+    if model.scaled:
+        sentences.insert(0, f"An animal has {words.number('M')} associates, recorded or not.")
+    lasting = [label for label in present if label not in ("rapid", "cyclical")]
+    # A lone casual class is above chance merely because groups last.
+    if lasting and lasting != ["casual"]:
         slowest = min(lasting, key=lambda label: estimates.get(f"mu_{label}", 0))
         sentences += _against_chance(fit, slowest, words)
     return sentences
+
+
+def _fate(fit: "DecayFit", label: str, words: _Words) -> str:
+    duration = fit._rate._rule.duration
+    span = duration(fit._longest_lag)
+    if label == "rapid":
+        return f"are gone, or go unrecorded, {duration(fit._rate._counts.lags[0])} later"
+    if label == "cyclical":
+        return f"come and go in a cycle of {words.time('cycle')}"
+    if label == "permanent" or f"mu_{label}" in fit._at_boundary:
+        return f"show no decline over the lags studied (up to {span})"
+    name = f"duration_{label}"
+    beyond = words.known(name) and words.table.loc[name, "estimate"] > fit._longest_lag
+    return (
+        f"stay for {words.time(name)} on average"
+        + f", extrapolated from lags up to {span}" * bool(beyond)
+    )
 
 
 def _against_chance(fit: "DecayFit", label: str, words: _Words) -> list[str]:
@@ -143,7 +138,7 @@ def _against_chance(fit: "DecayFit", label: str, words: _Words) -> list[str]:
             for values in (counts.totals, counts.replicates)
         )
         margin = fit._multiplier(words.alpha) * jackknife_se(replicates)
-    name = "The lasting share" if label == "permanent" else "The longest-lasting class"
+    name = "The permanent share" if label == "permanent" else "The longest-lasting class"
     if not np.isfinite(ratio):
         return []
     times = f"{format_value(float(ratio), 2)} times the rate of chance meetings"
@@ -156,8 +151,9 @@ def _against_chance(fit: "DecayFit", label: str, words: _Words) -> list[str]:
     sentences = [f"{name} is {times}, clearly more than chance."]
     if label == "permanent" and words.known("unit_size"):
         sentences.append(
-            f"If all of these are constant companions, a unit holds {words.number('unit_size')} "
-            "animals; but animals that part and often meet again give the same curve."
+            "If these are constant companions and none goes unrecorded, a unit holds "
+            f"{words.number('unit_size')} animals; but animals that part and often meet again "
+            "give the same curve."
         )
     return sentences
 
@@ -168,9 +164,7 @@ def _movements(fit: "DecayFit", words: _Words) -> list[str]:
     if "T_in" not in names:
         sentences.append("The model has none of them leaving or dying.")
     elif "T_out" not in names:
-        sentences.append(
-            f"An animal stays for {words.time('T_in')} on average, and then dies or leaves for good."
-        )
+        sentences.append(f"On average one dies or leaves for good after {words.time('T_in')}.")
     else:
         sentences.append(
             f"An animal stays for {words.time('T_in')} on average, and is then away for "

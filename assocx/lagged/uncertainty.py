@@ -108,7 +108,8 @@ def limits(quantity: Quantity, estimate: float, margin: float) -> tuple[float, f
 def on_boundary(quantity: Quantity, estimate: float, longest_lag: float) -> bool:
     if quantity.kind == "rate":
         return estimate * longest_lag < 1e-5
-    return min(estimate - quantity.lowest, quantity.highest - estimate) <= 1e-9 * quantity.unit
+    ends = quantity.lowest, quantity.highest
+    return any(abs(float(estimate) - end) <= 1e-9 * quantity.unit for end in ends)
 
 
 def undetermined(quantity: Quantity, estimate: float, variance: float, longest_lag: float) -> bool:

@@ -54,18 +54,23 @@ def period_blocks(
 def automatic_blocks(sightings: Sightings, most: int = DEFAULT_BLOCKS) -> np.ndarray:
     """Bouts where the study has them, joined down to `most`; else stretches of equal effort."""
     effort = np.bincount(sightings.period)
-    gaps = np.diff(sightings.step)
-    pieces = np.arange(sightings.n_periods)
-    if len(gaps):
-        bouts = np.concatenate(([0], np.cumsum(gaps > _PAUSE * np.median(gaps))))
-        largest = np.bincount(bouts, effort).max() / effort.sum()
-        if bouts[-1] + 1 >= MIN_BLOCKS and largest <= _LARGEST_SHARE:
-            pieces = bouts
+    bouts = bouts_of(sightings)
+    pieces = np.arange(sightings.n_periods) if bouts is None else bouts
     weight = np.bincount(pieces, effort)
     if len(weight) > most:
         middle = (np.cumsum(weight) - weight / 2) / weight.sum()
         pieces = (middle * most).astype(np.int64)[pieces]
     return pd.factorize(pieces)[0].astype(np.int32)
+
+
+def bouts_of(sightings: Sightings) -> np.ndarray | None:
+    """Each period's bout of fieldwork, if the study has bouts that can serve as blocks."""
+    gaps = np.diff(sightings.step)
+    if not len(gaps):
+        return None
+    bouts = np.concatenate(([0], np.cumsum(gaps > _PAUSE * np.median(gaps))))
+    largest = np.bincount(bouts[sightings.period]).max() / len(sightings.period)
+    return bouts if bouts[-1] + 1 >= MIN_BLOCKS and largest <= _LARGEST_SHARE else None
 
 
 def _given_labels(study: xr.Dataset, sightings: Sightings, given: Any) -> np.ndarray:

@@ -7,7 +7,7 @@ import sys
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -33,12 +33,7 @@ class Case:
     models: tuple[str, ...]
     truth: Callable[[Simulation], dict[str, float]]
     rate: Callable[..., LaggedRate] = field(default=asx.lagged_association_rate)
-    detection: float = 1.0
-
-    def true_curve(self, simulation: Simulation, lags: np.ndarray) -> np.ndarray:
-        if self.rate is asx.lagged_identification_rate:
-            return simulation.true_identification_rate(lags)
-        return self.detection * simulation.true_rate(lags)
+    curve: Callable[[Simulation, np.ndarray], np.ndarray] = field(default=Simulation.true_rate)
 
 
 def lasting(simulation: Simulation) -> dict[str, float]:
@@ -71,7 +66,20 @@ def movements(model: str, size: int, leave: float = 0, back: float = 0, death: f
         truth |= {"mortality": mortality} if leave else {"T_in": 1 / mortality}
     moves = {"leave": leave, "come_back": back, "death": death}
     simulate = partial(fission_fusion, size, size // 4, 400, group_detection=0.25, **moves)
-    return Case(simulate, (model,), lambda _: truth, asx.lagged_identification_rate)
+    return Case(
+        simulate,
+        (model,),
+        lambda _: truth,
+        asx.lagged_identification_rate,
+        Simulation.true_identification_rate,
+    )
+
+
+@cache
+def standardized_limit() -> DecayFit:
+    """Appendix B is an approximation, so the standardized rate is judged against its own limit."""
+    run = fission_fusion(100, 20, 20_000, switch=0.1, group_detection=0.5, detection=0.7, rng=SEED)
+    return asx.lagged_association_rate(run.study, standardized=True, max_lag=199).fit(3)
 
 
 _daily = partial(fission_fusion, 100, 20, 200, switch=0.1, group_detection=0.5)
@@ -81,11 +89,29 @@ CASES = {
     "a": Case(partial(whitehead_1995, "a"), (*LASTING, "casual"), lasting),
     "b": Case(partial(whitehead_1995, "b"), ("casual", *LASTING), slow),
     "c": Case(partial(whitehead_1995, "c"), LASTING, lasting),
+    "c, capped": Case(
+        partial(whitehead_1995, "c"),
+        LASTING,
+        lasting,
+        partial(asx.lagged_association_rate, max_keys_per_group=4),
+    ),
     "d": Case(partial(whitehead_1995, "d"), LASTING, lasting),
     "e": Case(partial(whitehead_1995, "e"), DYING, dying),
     "daily": Case(_daily, LASTING, lasting),
+    "60 days": Case(partial(fission_fusion, 60, 12, 60, switch=0.1), LASTING, lasting),
+    "30 days": Case(partial(fission_fusion, 60, 12, 30, switch=0.1), LASTING, lasting),
+    "standardized": Case(
+        partial(_daily, detection=0.7),
+        LASTING,
+        lambda _: standardized_limit().params.to_dict(),
+        partial(asx.lagged_association_rate, standardized=True),
+        lambda _, lags: standardized_limit().predict(lags),
+    ),
     "missed": Case(
-        partial(_daily, detection=0.7), ("rapid + permanent + casual",), missed, detection=0.7
+        partial(_daily, detection=0.7),
+        ("rapid + permanent + casual",),
+        missed,
+        curve=lambda run, lags: 0.7 * run.true_rate(lags),
     ),
     "seasons": Case(partial(_units, 200, 25, SEASONS, n_units=60, death=0.0003), DYING, dying),
     "turnover": Case(partial(_units, 60, 12, 400, n_units=20, death=0.002), DYING, dying),
@@ -106,7 +132,7 @@ def one_run(case: Case, seed: np.random.SeedSequence) -> tuple[dict, list[dict]]
         return min(fits.values(), key=criterion).model in case.models
 
     counts, curve = rate.counts, rate.to_frame().dropna(subset="se")
-    expected = case.true_curve(simulation, counts.index) * counts["potential"]
+    expected = case.curve(simulation, counts.index) * counts["potential"]
     sums = [expected.loc[a:b].sum() for a, b in curve[["first_lag", "last_lag"]].to_numpy()]
     run = {
         "default": comparison.best.model in case.models,
@@ -115,7 +141,7 @@ def one_run(case: Case, seed: np.random.SeedSequence) -> tuple[dict, list[dict]]
         "AIC": picks(lambda fit: fit.aic),
         "band": (sums / curve["potential"]).between(curve["lower"], curve["upper"]).mean(),
         "called a poor fit": not poorly_fitted(fit).empty,
-        "called above chance": "clearly more than chance." in comparison.best.describe(),
+        "called above chance": ", clearly more than chance" in comparison.best.describe(),
     }
     table = fit.to_frame()
     truth = case.truth(simulation)
@@ -143,7 +169,9 @@ def study(names: list[str], runs: int, seed: int) -> tuple[pd.DataFrame, pd.Data
     seeds = dict(zip(CASES, spawn_seeds(seed, len(CASES)), strict=True))
     shares, intervals = {}, {}
     for name in names:
-        results = run_tasks(partial(one_run, CASES[name]), spawn_seeds(seeds[name], runs), label=name)
+        results = run_tasks(
+            partial(one_run, CASES[name]), spawn_seeds(seeds[name], runs), label=name
+        )
         shares[name] = 100 * pd.DataFrame([run for run, _ in results]).mean()
         estimates = pd.DataFrame([row for _, rows in results for row in rows])
         intervals[name] = estimates.groupby("parameter", sort=False).apply(coverage)
@@ -157,7 +185,12 @@ def main(runs: int) -> None:
     choice.insert(0, "true model", [" or ".join(case.models) for case in CASES.values()])
     write_table("lagged-choice", choice, caption)
     write_table("lagged-coverage", intervals, caption)
-    write_table("lagged-reading", shares.iloc[:, 4:], caption)
+    reading = shares.iloc[:, 4:].copy()
+    identification = [
+        name for name, case in CASES.items() if case.rate is asx.lagged_identification_rate
+    ]
+    reading.loc[identification, "called above chance"] = np.nan
+    write_table("lagged-reading", reading, caption)
 
 
 if __name__ == "__main__":
