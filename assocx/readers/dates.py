@@ -306,7 +306,8 @@ def _order(
         days = {order: readings[n][order] for order in best if order in readings[n]}
         if len(set(days.values())) > 1:
             ways = " or ".join(
-                f"{np.datetime64(day, 'D')} (date_order={order!r})" for order, day in days.items()
+                f"{np.datetime64(day, 'D')} (with date_order={order!r})"
+                for order, day in days.items()
             )
             reading.fail(
                 "ambiguous_dates",

@@ -85,9 +85,9 @@ def _encounters(
             "long_gap",
             len(unclear),
             f"Group {name!r} is recorded at {' and at '.join(map(format_value, times.of(pair)))} "
-            f"({table.where(pair)}), more than max_gap apart on one date"
+            f"({table.where(pair)}), on one date but too far apart for one encounter"
             + (f"; there are {len(unclear):,} such gaps" if len(unclear) > 1 else "")
-            + f". If each time is a new scan, give group={scans}. If it is one long encounter, "
+            + f". If each time is a new scan, give group={scans}. If it is a long encounter, "
             f"give max_gap='{hours}h'.",
         )
     opens = ~same_label | (gap > max_gap)
