@@ -44,7 +44,7 @@ class PowerCurve(Results):
     society: dict[str, Any]
 
     def to_frame(self) -> pd.DataFrame:
-        """By study length: `power` with its 95% limits, the mean `r`, and the share `untestable`."""
+        """By study length: `power` with 95% limits, the mean `r`, and the share `untestable`."""
         by_length = self.runs.assign(
             rejected=self.runs["pvalue"] <= self.alpha, untestable=self.runs["pvalue"].isna()
         ).groupby("periods")

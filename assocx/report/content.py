@@ -51,7 +51,7 @@ class Section:
 
     def table(self, table: pd.DataFrame, caption: str, labels: int = 1) -> None:
         """The first `labels` columns are text, and the rest numbers."""
-        cells = text_table(table, digits=3)
+        cells = text_table(table.replace(np.inf, "∞"), digits=3)
         rows = cells.to_numpy().tolist()
         self.blocks.append(
             {

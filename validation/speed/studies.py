@@ -1,12 +1,15 @@
 """The inputs of the benchmark."""
 
+import os
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
+from assocx.readers import read_sightings
 from assocx.simulate import fission_fusion
 from assocx.study import tables_of
 
@@ -49,6 +52,11 @@ def _dyads() -> xr.Dataset:
     ).build()
 
 
+def _real(path: str, **options: object) -> xr.Dataset:
+    shared = Path(os.environ.get("ASSOCX_SHARED", Path(__file__).parents[3] / "shared"))
+    return read_sightings(shared / "data" / path, **options)
+
+
 SHAPES = {
     "small": lambda: _society(100, 60, 2_500),
     "medium": lambda: _society(500, 365, 51_000),
@@ -58,6 +66,8 @@ SHAPES = {
     "hourly": _hourly,
     "transients": lambda: _society(60_000, 500, 25_000),
     "dyads": _dyads,
+    "hyenas": lambda: _real("hyenas/sightings.csv"),
+    "whales": lambda: _real("bottlenose-whales/whale_by_day.csv", layout="individual_by_period"),
 }
 
 

@@ -6,6 +6,11 @@ from ..analyses import Analyses
 from ..content import Section, with_limits
 
 _SHOWN = 12
+_ASSUMES = {
+    "simple_ratio": "It assumes that a pair is as likely to be recorded together as apart. If "
+    "whole groups are found or missed, it runs low, and the half-weight index suits better. ",
+    "half_weight": "It assumes that whole groups are found or missed. ",
+}
 
 
 def write(section: Section, analyses: Analyses) -> None:
@@ -40,7 +45,7 @@ def write(section: Section, analyses: Analyses) -> None:
         "HWIG is above 1 for pairs that are together more than their gregariousness implies."
         if relative
         else f"The {title} index estimates the share of its time that a pair spends together. "
-        "Its interval takes periods as independent, and is too narrow where groups last for "
+        f"{_ASSUMES.get(analyses.index_name, '')}Its interval takes periods as independent, and is too narrow where groups last for "
         "several periods.",
     )
     section.figure(

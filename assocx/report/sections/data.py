@@ -67,6 +67,5 @@ def _plot_effort(description: StudyDescription, ax: "Axes") -> None:
         ax.xaxis.set(major_locator=locator, major_formatter=dates.ConciseDateFormatter(locator))
     ax.locator_params(axis="y", integer=True, nbins=5)
     ax.set_xlabel({"group": "Group", "number": "Time"}.get(rule.kind, "Date"))
-    ax.set_ylabel(
-        f"Sightings in {rule.duration(width).replace('period', 'group' if rule.kind == 'group' else 'period')}"
-    )
+    bar = counted(width, "group") if rule.kind == "group" else rule.duration(width)
+    ax.set_ylabel(f"Sightings in {bar}")

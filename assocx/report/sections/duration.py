@@ -1,5 +1,6 @@
 """How long bonds last: the lagged rates and their models."""
 
+import numpy as np
 import pandas as pd
 
 from ...errors import NotEstimableError
@@ -17,6 +18,7 @@ from ..content import Section, number
 _PARAMETER_COLUMNS = {"estimate": "Estimate", "se": "SE", "lower": "Lower", "upper": "Upper"}
 # Below this rate at the first lag, associates may well be going unrecorded.
 _SUSPICIOUS_RATE = 0.7
+_MOST_DATA = 0.9
 
 
 def write(section: Section, analyses: Analyses) -> None:
@@ -65,7 +67,11 @@ def write(section: Section, analyses: Analyses) -> None:
     else:
         section.answer(_headline(rate), models.best.describe())
         _write_models(section, models)
-        section.figure(models.plot_residuals, "Where the best model fails, in red.", (7.2, 2.3))
+        section.figure(
+            models.plot_residuals,
+            "Any lags at which the best model clearly fails are red.",
+            (7.2, 2.3),
+        )
         section.code.append("models = rate.compare_models()")
         section.methods.append(
             "Exponential decay models were fitted by binomial likelihood and compared by QAIC "
@@ -84,22 +90,20 @@ def write(section: Section, analyses: Analyses) -> None:
 
 
 def _headline(rate: LaggedRate) -> str:
-    """The curve's two ends, which hold whatever the model."""
+    """The rate at a short and a long lag, which hold whatever the model."""
     table = rate.to_frame()
-    known = table.dropna(subset="se")
-    first, last = table.iloc[0], (known if len(known) else table).iloc[-1]
+    # The very longest lags rest on a few old animals.
+    late = int(np.searchsorted(table["potential"].cumsum() / table["potential"].sum(), _MOST_DATA))
 
-    def at(row: pd.Series) -> tuple[str, str]:
+    def at(row: pd.Series) -> str:
         value = number(row["rate"], 2) if rate.standardized else f"{number(100 * row['rate'], 2)}%"
-        return value, rate._rule.duration(float(f"{row['lag']:.2g}"))
+        lag = rate._rule.duration(float(f"{row['lag']:.2g}"))
+        return f"{value} after {'about ' * bool(row['last_lag'] > row['first_lag'])}{lag}"
 
-    (early, soon), (late, much_later) = at(first), at(last)
     opening = (
-        f"The standardized rate is {early} after {soon}"
-        if rate.standardized
-        else f"{early} of associates are together {soon} later"
+        "The standardized rate is" if rate.standardized else "The chance of being together again is"
     )
-    return opening + (f", and {late} after {much_later}." if last["lag"] > first["lag"] else ".")
+    return f"{opening} {at(table.iloc[0])}" + (f", and {at(table.iloc[late])}." if late else ".")
 
 
 def _write_identification(section: Section, analyses: Analyses) -> None:

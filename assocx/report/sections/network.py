@@ -97,24 +97,26 @@ def _write_classes(section: Section, analyses: Analyses) -> None:
     }
     if not tests:
         return
-    fields = ["within", "between", "assortativity", "assortativity_pvalue"]
+    fields = ["within", "between", "assortativity", "expected_assortativity", "pvalue"]
     table = pd.DataFrame(
         [[getattr(test, field) for field in fields] for test in tests.values()],
         pd.Index(list(tests), name="attribute"),
         fields,
     )
-    table["qvalue"] = false_discovery_rate(table["assortativity_pvalue"])
+    table["qvalue"] = false_discovery_rate(table["pvalue"])
     section.tables["classes"] = table
     section.code += [f"asx.class_test(index, {name!r}, rng={analyses.seed})" for name in tests]
     section.add("heading", "Do animals keep to their own kind?")
     untested = len(names) - len(tests)
     section.table(
         table.set_axis(
-            ["Index within", "Index between", "Assortativity", "p", "q"], axis=1
+            ["Index within", "Index between", "Assortativity", "Shuffled", "p", "q"], axis=1
         ).rename_axis("Attribute"),
         "Assortativity is 0 if classes mix as their gregariousness implies, and 1 if they never "
-        "mix; q allows for testing several attributes. Classes that share a time or a place are "
-        "assorted too." + f" Not tested: {counted(untested, 'more attribute')}." * bool(untested),
+        "mix. It is tested against that of shuffled sightings, and q allows for testing several "
+        "attributes. Classes that share a place are assorted too."
+        + f" Not tested: {counted(untested, 'more attribute')}."
+        * bool(untested),
     )
     section.methods.append(
         "Assortment by class was tested by permuting the animals' classes (two-sided)."

@@ -65,9 +65,10 @@ def _pairs(section: Section, test: PreferenceTest) -> str:
         "Single pairs were tested at a false discovery rate of 5% (Benjamini-Hochberg)."
     )
     found = {verdict: dyads[dyads["verdict"] == verdict] for verdict in ("preferred", "avoided")}
-    more, less = (counted(len(rows), "pair") for rows in found.values())
+    more, less = (counted(len(rows), "pair") if len(rows) else "none" for rows in found.values())
     sentence = (
-        f"At a false discovery rate of 5%, {more} met more often than chance, and {less} less."
+        f"At a false discovery rate of 5%, {more} met more often than by chance, and {less} "
+        "less often."
         if any(map(len, found.values()))
         else "No single pair stands out at a false discovery rate of 5%."
     )

@@ -8,6 +8,8 @@ from ...power import plan
 from ..analyses import GOOD, SOMEWHAT, TURNOVER, Analyses
 from ..content import Section, Tone, number, with_limits
 
+_NOTHING_TO_GAIN = 0.95
+
 
 def write(section: Section, analyses: Analyses) -> None:
     everyone, judged = analyses.differentiation, analyses.cautious
@@ -52,10 +54,11 @@ def write(section: Section, analyses: Analyses) -> None:
             + " among contemporaries" * judged.contemporaries
             + ".",
             effort.describe(),
-            "This assumes more fieldwork of the same kind, on the same animals.",
+            "This assumes more fieldwork of the same kind, on the same animals."
+            * bool((effort.params > 1).any()),
         )
-        if analyses.r > 0:
-            section.figure(effort.plot, "How r grows with the data.", (7.2, 3.0))
+        if 0 < analyses.r < _NOTHING_TO_GAIN:
+            section.figure(effort.plot, "How r grows with the data.", (7.2, 3.4))
     section.methods.append(
         "Social differentiation (S) and the correlation between true and estimated indices (r) "
         "follow Whitehead (2008), except that S was estimated by moments as well as by the "
@@ -69,11 +72,11 @@ def write(section: Section, analyses: Analyses) -> None:
 
 
 def _verdict(judged: SocialDifferentiation) -> tuple[str, Tone]:
-    r, (lower, upper) = judged.params["r"], judged.conf_int().loc["r"]
+    r, lower = judged.params["r"], judged.conf_int().loc["r", "lower"]
     if np.isnan(r):
         return "No: every pair has the same index, so there is no structure to draw.", "no"
     if judged.on_boundary:
-        return "No: bonds differ no more than sampling explains, so a network shows noise.", "no"
+        return "No: the estimated bonds differ no more than sampling explains.", "no"
     if r < SOMEWHAT:
         return "No: the data are too sparse to draw a network from.", "no"
     if not lower >= SOMEWHAT:
@@ -92,7 +95,7 @@ def _correlation(judged: SocialDifferentiation) -> str:
 
 
 def _as_r(r: float) -> str:
-    return f"{r:.3f}" if r > 0.985 else f"{r:.2f}"
+    return f"{r:.3f}" if 0.995 <= r < 0.9995 else f"{r:.2f}"
 
 
 def _row(name: str, result: SocialDifferentiation) -> dict[str, object]:
