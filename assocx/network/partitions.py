@@ -18,7 +18,7 @@ from ..study import Sightings
 from ..study.sightings import renumber_runs
 from .graph import Source, both_ways, strength_of
 from .null import required_spacing
-from .resampling import BLOCKS, stretches_of, typical_stay
+from .resampling import BLOCKS, stretches_of
 
 _TIES_IN_ALL_TRIALS = 400_000
 _MOST_TEST_SIGHTINGS = 20_000
@@ -132,11 +132,8 @@ def held_out_pvalue(
     """Find communities in some periods, and test them by permuting the companions of others."""
     rng, windows = np.random.default_rng(seed), design.windows
     steps = windows.step[windows.group_period[design.whole.period_start[:-1]]]
-    span, stay = int(steps[-1] - steps[0]) + 1, typical_stay(design.whole, steps)
+    span = int(steps[-1] - steps[0]) + 1
     spacing = required_spacing(design, asked_spacing, rng)
-    if 2 * stay <= span:
-        # Where animals come and go, company that lasts much of a stay is what a community is.
-        spacing = min(spacing, -(-stay // 2))
     stretch = renumber_runs((steps - steps[0]) // min(3 * spacing - 2, -(-span // 2)))[1]
     every = 2 * int(np.ceil(len(windows.group) / 2 / spacing / _MOST_TEST_SIGHTINGS))
     held = (stretch % every == 1)[design.whole.period]

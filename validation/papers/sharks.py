@@ -44,7 +44,8 @@ def main() -> None:
         mantel.rename_axis("Mantel test of kinship against"),
         f"There are {communities.n_communities} communities, of modularity "
         f"{communities.modularity:.2f}. {communities.conclusion} Mean relatedness is "
-        f"{kin.within:.3f} within them and {kin.between:.3f} between (p = {kin.difference_pvalue:.2g}).",
+        f"{kin.within:.3f} within them and {kin.between:.3f} between "
+        f"(p = {kin.difference_pvalue:.2g}).",
     )
     figure, ax = plt.subplots(figsize=(7.2, 5), layout="constrained")
     asx.plot_network(index, ax, communities=communities, shape=sex)
