@@ -79,7 +79,7 @@ def count_intermediate(
             slot[partners[partner, 0]] = -1
             first, last = partners[partner, 1], partners[partner, 2]
             together = history[partner * n_cells :]
-            opening, closing = np.int64(block[first]), np.int64(block[last])
+            opening, closing = block[first], block[last]
             for cell in range(first + 1, last):
                 lag = min(step[cell] - step[first], step[last] - step[cell])
                 if lag >= len(totals):

@@ -103,9 +103,11 @@ class LaggedRate(Estimates):
         rate, variance = self.params.to_numpy(), self.bse.to_numpy() ** 2
         with np.errstate(invalid="ignore", divide="ignore"):
             inverse_size = variance / (rate * (1 - rate))
-        # At 0 or 1 the jackknife sees no variation, so the other bins lend their overdispersion.
+        # At 0 or 1 the jackknife sees no variation, so the nearest bins lend their overdispersion.
         at_end = np.isfinite(variance) & (rate * (1 - rate) == 0)
-        inverse_size[at_end] = self._typical_inflation / self._potential[at_end]
+        inflation = pd.Series(inverse_size * self._potential).interpolate(limit_direction="both")
+        lent = inflation.fillna(self._typical_inflation).clip(self._animals.weight).to_numpy()
+        inverse_size[at_end] = (lent / self._potential)[at_end]
         spread = critical_value(alpha, max(self.n_blocks - 1, 1)) ** 2 * inverse_size
         half = np.sqrt(spread * rate * (1 - rate) + spread**2 / 4)
         limits = (rate + spread / 2 + np.outer([-1, 1], half)) / (1 + spread)

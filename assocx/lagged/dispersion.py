@@ -38,7 +38,7 @@ def jackknife_dispersion(counts: LagCounts, fitted: np.ndarray) -> float:
     binomial = (changes * counts.potential * rate * (1 - rate)) @ changes.T
     scores = (counts.replicates[REPEATS] - rate * counts.replicates[POTENTIAL]) @ changes.T
     jackknife = (len(scores) - 1) * np.cov(scores.T, bias=True)
-    # Lags at which under one repeat or parting is expected can neither show nor hide anything.
+    # Lags at which next to no repeat or parting is expected can neither show nor hide anything.
     variances, directions = np.linalg.eigh(binomial)
     telling = variances > min(1e-3, variances[-1] / 2)
     along = ((jackknife @ directions) * directions).sum(axis=0)

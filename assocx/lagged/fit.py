@@ -68,12 +68,12 @@ class DecayFit(Estimates):
         return len(self._model.names)
 
     @property
-    def params(self) -> pd.Series:  # type: ignore[override]
+    def params(self) -> pd.Series:
         """The estimates."""
         return self._estimates[self._model.names]
 
     @cached_property
-    def bse(self) -> pd.Series:  # type: ignore[override]
+    def bse(self) -> pd.Series:
         """Jackknife standard errors; NaN where the data cannot give one."""
         return self._errors[self._model.names]
 

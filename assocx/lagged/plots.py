@@ -96,7 +96,7 @@ def plot_residuals(fit: "DecayFit", ax: "Axes | None") -> "Axes":
     lags = table["lag"] * _scale(fit._rate)
     # A model can miss by infinitely many errors; such bins are drawn at the edge.
     z = table["z"].clip(-5 * limit, 5 * limit)
-    colors = np.where(table.index.isin(poorly_fitted(fit).index), RED, BLUE)
+    colors = np.where(table.index.isin(poorly_fitted(fit).index), RED, BLUE).tolist()
     ax.axhspan(-limit, limit, color=GREY, alpha=0.12, lw=0, label="Within chance")
     ax.axhline(0, color="black", lw=0.8)
     ax.vlines(lags, 0, z, colors, lw=1)
@@ -136,7 +136,7 @@ def _draw_points(ax: "Axes", rate: "LaggedRate", label: str, color: str, marker:
     for _, run in table[known].groupby(apart.cumsum()):
         outline = run["lag"], run["lower"], run["upper"]
         ax.fill_between(*outline, color=color, alpha=0.18, lw=4 if len(run) == 1 else 0)
-    style = {"color": color, "ms": 4.5 if len(table) <= 60 else 2, "clip_on": False}
+    style: dict[str, Any] = {"color": color, "ms": 4.5 if len(table) <= 60 else 2, "clip_on": False}
     ax.plot(table["lag"], table["rate"], marker, label=label, **style)
     if known.any() and not known.all():
         ax.plot(table["lag"][~known], table["rate"][~known], marker, mfc="white", **style)
@@ -151,7 +151,7 @@ def _draw_curve(
     dash: str = "-",
     width: float = 1.3,
 ) -> None:
-    lags = np.geomspace(*rate._counts.lags[[0, -1]], 1000)
+    lags = np.geomspace(rate._counts.lags[0], rate._counts.lags[-1], 1000)
     ax.plot(lags * _scale(rate), model.predict(lags), dash, color=color, lw=width, label=label)
 
 

@@ -71,15 +71,8 @@ def lagged_association_rate(
     lacking = "no key individual with an associate was seen again"
     _check(counts, longest, lacking + (" with one" if standardized else ""))
     grouping = group_lags(counts, bins, moving_average)
-    return LaggedRate(
-        "association",
-        standardized,
-        Animals.of(sightings, blocks, keys),
-        sightings.rule,
-        counts,
-        grouping,
-        null,
-    )
+    animals = Animals.of(sightings, blocks, keys)
+    return LaggedRate("association", standardized, animals, sightings.rule, counts, grouping, null)
 
 
 def intermediate_association_rate(
@@ -110,14 +103,8 @@ def intermediate_association_rate(
     counts = intermediate_counts(sightings, blocks, longest, standardized, keys)
     _check(counts, longest, "no key individual was seen between two meetings with an associate")
     grouping = group_lags(counts, bins, moving_average)
-    return LaggedRate(
-        "intermediate",
-        standardized,
-        Animals.of(sightings, blocks, keys),
-        sightings.rule,
-        counts,
-        grouping,
-    )
+    animals = Animals.of(sightings, blocks, keys)
+    return LaggedRate("intermediate", standardized, animals, sightings.rule, counts, grouping)
 
 
 def lagged_identification_rate(

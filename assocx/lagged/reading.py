@@ -144,16 +144,17 @@ def _against_chance(fit: "DecayFit", label: str, words: _Words) -> list[str]:
     times = f"{format_value(float(ratio), 2)} times the rate of chance meetings"
     if ratio < _NOTABLE_EXCESS or ratio - margin <= 1:
         return [
-            f"{name} is {times}, not clearly more than chance: it is no evidence of lasting bonds."
+            f"{name} is {times}, not clearly more than chance: by itself, "
+            "no evidence of lasting bonds."
         ]
     if np.isnan(margin):
         return [f"{name} is {times}, but there is no error by which to judge that."]
     sentences = [f"{name} is {times}, clearly more than chance."]
     if label == "permanent" and words.known("unit_size"):
         sentences.append(
-            "If these are constant companions and none goes unrecorded, a unit holds "
-            f"{words.number('unit_size')} animals; but animals that part and often meet again "
-            "give the same curve."
+            "If these are constant companions and none goes unrecorded, a unit holds at most "
+            f"{words.number('unit_size')} animals, since chance meetings are counted in. Animals "
+            "that part and often meet again give the same curve."
         )
     return sentences
 

@@ -41,7 +41,7 @@ class Precision:
         """The jackknife error of `of(theta)`, which is (problem, quantity).
 
         With the likelihood, each replicate is weighted by the share of the information that is
-        left in it (Wu 1986). For equal blocks that is the usual (n - 1) / n; but the one bout that
+        left in it. For equal blocks that is the usual (n - 1) / n; but the one bout that
         holds all the long lags no longer swamps the error. Least squares keeps the paper's way.
         """
         n_blocks = len(self.replicates.repeats)

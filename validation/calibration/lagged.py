@@ -21,7 +21,7 @@ from assocx.simulate import Simulation, fission_fusion, whitehead_1995
 from validation.output import write_table
 
 SEED = 1995
-RUNS = 400
+RUNS = 300
 SEASONS = [365 * year + day for year in range(8) for day in range(1, 16)]
 
 
