@@ -20,7 +20,7 @@ def census_of_counts(x: Any, d: Any, n_individuals: int | None) -> tuple[Census,
         raise DataError(
             f"x and d must be vectors or matrices of one shape, not {x.shape} and {d.shape}."
         )
-    d = np.broadcast_to(d, x.shape)
+    d = np.full(x.shape, d.item()) if d.size == 1 else d
     known = ~np.isnan(x + d)
     animals_per_pair = 2
     n: Any = np.nan

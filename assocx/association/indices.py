@@ -217,7 +217,8 @@ class AssociationIndex(Estimates):
 
     def _strongest(self, n: int, alpha: float) -> pd.DataFrame:
         (pairs, values), limits = self._together, self._limits(alpha, "wilson")
-        top = np.argsort(-limits[:, 0], kind="stable")[:n]
+        rank = np.where(np.isnan(limits[:, 0]), values, limits[:, 0])
+        top = np.argsort(-rank, kind="stable")[:n]
         return self._table(pairs.where(top), values[top], self._errors.se[top], limits[top])
 
     def _title(self) -> str:
@@ -238,7 +239,9 @@ class AssociationIndex(Estimates):
 
     def _notes(self) -> list[str]:
         notes = ["These are the pairs with the highest lower limits; to_frame() lists all."]
-        if self._errors.binomial:
+        if np.isnan(self._errors.pooled_effect):
+            notes = [f"Errors need at least {MIN_BLOCKS} periods."]
+        elif self._errors.binomial:
             notes.append(
                 "The errors assume independent periods. Where groups outlast a period, use "
                 'bootstrap(blocks="auto").'

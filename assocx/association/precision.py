@@ -42,6 +42,8 @@ class PairErrors:
         variance = correction * (se * pairs.x / values) ** 2
         known = ~np.isnan(variance) & (count > 0)
         pooled = float(variance[known].sum() / count[known].sum()) if variance[known].any() else 1.0
+        if np.isnan(correction):  # too few blocks
+            pooled = np.nan
         own = np.where(known, variance, count * pooled)
         effect = (own + _OWN_EVIDENCE * pooled) / (count + _OWN_EVIDENCE)
         df = degrees_of_freedom(effort_shares(counter, resampler.block))

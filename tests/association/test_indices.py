@@ -167,3 +167,9 @@ def test_pairs_and_S_need_no_matrix_of_100_000_animals():
     assert result.n_pairs == 100_000 * 99_999 // 2
     assert pytest.approx(6, abs=0.01) == result.H
     assert np.isfinite(result.conf_int()).all(axis=None)
+
+
+def test_hwig_of_two_periods_has_no_errors():
+    index = asx.association_index(study_of([(1, "abc"), (2, "ab"), (2, "cd")]), "hwig")
+    assert index.to_frame(nonzero=True)[["se", "lower", "upper"]].isna().all(axis=None)
+    assert "at least 3 periods" in str(index.summary())

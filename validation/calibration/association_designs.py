@@ -30,6 +30,8 @@ class Design(NamedTuple):
         simulation = fission_fusion(**(SOCIETIES[society] | self.settings), rng=rng)
         study, truth = simulation.study, simulation.true_index.values
         detection = np.mean(self.settings.get("detection", 1.0))
+        if "death" in self.settings:  # an animal and its successor are one unit, but never meet
+            truth = np.where(truth == 1, np.nan, truth)
         if self.followed:
             study = _focal_follows(study, self.followed, rng)
         # Of the periods with one of a pair identified, this share has both.

@@ -31,7 +31,7 @@ def one_run(design: Design, society: str, seed: list[int]) -> np.ndarray:
     study, true_index = design.run(society, seed)
     result = asx.social_differentiation(study, design.index)
     index = asx.association_index(study, design.index).params.values
-    known = ~np.isnan(index)
+    known = ~np.isnan(index + true_index)
     index, true_index = index[known], true_index[known]
     S = round(true_index.std() / true_index.mean(), 12)
     truth = np.array([S, true_index.mean(), np.corrcoef(index, true_index)[0, 1] if S else 0])
@@ -65,9 +65,13 @@ def main(runs: int = 600) -> None:
     estimates, coverage = averages(DESIGNS, list(SOCIETIES), runs)
     write_table("association_estimates", estimates, f"Means of {runs:,} runs a row.")
     write_table("association_coverage", coverage, f"Percent of {runs:,} runs a row.")
-    estimates, coverage = averages(BROKEN, ["random", "graded"], runs // 10)
+    broken_assumptions(runs // 10)
+
+
+def broken_assumptions(runs: int) -> None:
+    estimates, coverage = averages(BROKEN, ["random", "graded"], runs)
     table = estimates.iloc[:, :4].assign(**{"covered, %": coverage["S, moments"]})
-    write_table("association_assumptions", table, f"Means of {runs // 10} runs a row.")
+    write_table("association_assumptions", table, f"Means of {runs} runs a row.")
 
 
 if __name__ == "__main__":

@@ -57,7 +57,7 @@ def class_mean_covered(design: Design, society: str, seed: list[int]) -> bool:
     return lower <= truth[np.ix_(first, ~first)].mean() <= upper
 
 
-def main(runs: int = 15) -> None:
+def main(runs: int = 10) -> None:
     designs = {name: DESIGNS[name] for name in ("dense", "sparse", "groups missed", "focal")}
     rows = []
     for name, design in (designs | {"groups last": LASTING_GROUPS}).items():
