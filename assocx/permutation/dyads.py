@@ -21,6 +21,7 @@ from .samplers import cell_classes
 from .statistics import PairSums, counts_quickly
 
 MAX_SAMPLED_ANIMALS = 4_000
+MAX_CLASS_PAIRS = 40_000_000
 _MOST_LISTED = 1_000_000
 _CELLS_A_TASK = 500_000
 _STEPS_A_TASK = 2e8
@@ -89,6 +90,11 @@ def _class_chances(model: NullModel, seed: Any) -> tuple[np.ndarray, np.ndarray,
     size, class_period = np.diff(class_start), period[order[class_start[:-1]]]
     first_class = offsets(class_period, observed.n_periods)
     width = np.diff(first_class)[class_period]
+    if width.sum() > MAX_CLASS_PAIRS:
+        raise NotEstimableError(
+            f"The periods hold {width.sum():,} pairs of kinds of animal, and pairs are tested for "
+            f"at most {MAX_CLASS_PAIRS:,}. Use fewer strata, or fewer periods."
+        )
     class_row = np.cumsum(width) - width
     local = np.arange(len(size)) - first_class[class_period]
     of_cell = np.empty(len(order), np.int64)

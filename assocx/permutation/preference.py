@@ -113,6 +113,10 @@ class PreferenceTest(PermutationTest):
             facts["S of the whole study"] = f"{self.observed_S:.3g} (null {self.null_S:.3g})"
         return facts
 
+    def _notes(self) -> list[str]:
+        at_zero = "S is on its boundary of 0. Its p-value is that of its square, which is negative."
+        return super()._notes() + [at_zero] * bool(self.n_permutations and self.statistic["S"] == 0)
+
 
 def preference_test(
     study: xr.Dataset,

@@ -10,9 +10,9 @@ import pandas as pd
 from ..errors import NotEstimableError
 from ..inference.arguments import as_choice
 from ..inference.plotting import GREY, RED, axes_or_new, literal
-from ..inference.pvalues import Tail
+from ..inference.pvalues import TIE_TOLERANCE, Tail
 from ..inference.results import Facts, Results
-from .design import HELD_CONSTANT
+from .design import ASSOCIATIONS, GROUPS, HELD_CONSTANT
 from .runs import Run, Runs
 
 if TYPE_CHECKING:
@@ -118,7 +118,7 @@ class PermutationTest(Results):
         if runs.spaced is None:
             return "too_short" if runs.permutable else "no_permutation"
         if self.pvalue <= LEVEL:
-            return self._finding()[0] if runs.guarded else "nonrandom"
+            return self._finding()[0] if runs.design.timed and runs.asked != 1 else "nonrandom"
         return "no_evidence"
 
     @property
@@ -134,7 +134,7 @@ class PermutationTest(Results):
                 "to meet." + ("" if runs.design.timed else " Without times this cannot be checked.")
             )
         if p <= LEVEL:
-            return f"There is evidence of {finding} (p = {p:.2g}), beyond groups that merely last."
+            return f"There is evidence of {finding} (p = {p:.2g}), {self._allowed_for()}."
         if verdict == "too_short":
             words = [
                 f"The study is too short, or too sparse, to tell {finding} from groups that "
@@ -158,6 +158,14 @@ class PermutationTest(Results):
             )
         return " ".join(words)
 
+    def _allowed_for(self) -> str:
+        runs, words = self._runs, "beyond groups that merely last"
+        if runs.asked:
+            words = f"if groups last well under {runs.design.windows.rule.duration(runs.asked)}"
+        if self.scheme in (GROUPS, ASSOCIATIONS):
+            words += ", and provided that all animals were present throughout"
+        return words
+
     @property
     def _share_tested(self) -> float:
         """Of the animals' periods, which records of pairs and of groups have in common."""
@@ -168,11 +176,12 @@ class PermutationTest(Results):
 
     def to_frame(self) -> pd.DataFrame:
         """Each statistic beside its null distribution, with both p-values."""
+        centre, spread = self.null.mean(), self.null.std()
         return pd.DataFrame(
             {
                 "observed": self.statistic,
-                "null_mean": self.null.mean(),
-                "null_sd": self.null.std(),
+                "null_mean": centre,
+                "null_sd": spread.mask(spread < TIE_TOLERANCE * centre.abs(), 0),
                 "tail": pd.Series(self._tails),
                 "pvalue": self.pvalues,
                 "mc_error": self.mc_error,

@@ -44,8 +44,7 @@ class Runs:
     spaced: Run | None
     obstacle: str
     permutable: bool
-    # False where lasting groups were not allowed for.
-    guarded: bool
+    asked: int | None  # the user's spacing
     seed: np.random.SeedSequence
 
 
@@ -113,7 +112,7 @@ class Tester:
         *seeds, spare = spawn_seeds(rng, 4)
         for_spacing, for_classical, for_spaced = map(np.random.default_rng, seeds)
         chosen = design.spacing(asked, for_spacing, stretch)
-        runs = partial(Runs, design, chosen, guarded=design.timed and asked != 1, seed=spare)
+        runs = partial(Runs, design, chosen, asked=asked, seed=spare)
         same = chosen.periods is not None and design.is_classical(asked, chosen.periods)
         spaced, obstacle = None, chosen.reason
         if chosen.periods is not None and not same:
