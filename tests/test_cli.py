@@ -3,7 +3,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
 
 import pandas as pd
 import pytest
@@ -106,9 +105,8 @@ def test_a_terminal_shows_progress_and_ctrl_c_leaves_no_trace(file):
     process = subprocess.Popen([*COMMAND, *arguments], stderr=theirs)
     os.close(theirs)
     shown = b""
-    while b"Preferred companions" not in shown:
+    while b"Permutations" not in shown:
         shown += os.read(ours, 4096)
-    time.sleep(0.3)
     process.send_signal(signal.SIGINT)
     assert process.wait(60) == -signal.SIGINT
     assert list(file.parent.iterdir()) == [file]

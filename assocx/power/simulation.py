@@ -149,7 +149,7 @@ class _Run:
 
     def _correlation(self, simulation: Simulation) -> float:
         estimated = association_index(simulation.study, self.index).params.values
-        known = ~np.isnan(estimated)
+        known = ~np.isnan(estimated + simulation.true_index.values)
         true, estimated = simulation.true_index.values[known], estimated[known]
         if not known.any() or np.ptp(true) < 1e-12:
             return np.nan

@@ -163,7 +163,8 @@ def _run(
         except ValueError:
             raise DataError(f"start must be a date such as '2021-05-01', not {start!r}.") from None
 
-    units = society.unit[population.places[animals]]
+    places = population.places[animals]
+    units = society.unit[places]
     width = len(str(animals[-1] + 1))
     individuals = pd.DataFrame(index=[f"A{number + 1:0{width}}" for number in animals])
     if has_units:
@@ -172,4 +173,4 @@ def _run(
         individuals["clan"] = [f"C{clan + 1}" for clan in society.clan[units]]
     groups = pd.DataFrame({"time": time, "label": found % observers.n_groups + 1})
     tables = StudyTables(individuals, groups, individual, group, key, attrs={"source": "simulated"})
-    return Simulation(tables.build(), society, units)
+    return Simulation(tables.build(), society, places)

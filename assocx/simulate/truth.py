@@ -19,7 +19,7 @@ class Simulation:
 
     study: xr.Dataset
     _society: Society
-    _units: np.ndarray  # of the study's animals
+    _places: np.ndarray  # of the study's animals
 
     def __repr__(self) -> str:
         sizes = self.study.sizes
@@ -86,12 +86,11 @@ class Simulation:
     @cached_property
     def true_index(self) -> xr.DataArray:
         """The long-run share of time that each pair is together, while both live in the area."""
-        require_matrix_fits(len(self._units), len(self._units), "The true index")
-        kinds = self._society.kind[self._units]
-        index = np.where(
-            self._units[:, None] == self._units, 1, self._overlap[np.ix_(kinds, kinds)]
-        )
-        np.fill_diagonal(index, np.nan)
+        places, units = self._places, self._society.unit[self._places]
+        require_matrix_fits(len(places), len(places), "The true index")
+        kinds = self._society.kind[units]
+        index = np.where(units[:, None] == units, 1, self._overlap[np.ix_(kinds, kinds)])
+        index[places[:, None] == places] = np.nan  # an animal with itself, or with its successor
         axes = ("individual", "associate")
         return xr.DataArray(index, {axis: self.study[axis].values for axis in axes}, axes)
 

@@ -44,8 +44,7 @@ def test_the_planned_effort_reaches_the_target_r():
 
 
 def test_a_pilot_without_structure_promises_nothing():
-    everyone_once = asx.social_differentiation_from_counts([3] * 45, 10, n_individuals=10)
-    plan = power.plan(everyone_once)
+    plan = power.plan(asx.social_differentiation_from_counts([2, 3, 4] * 15, 10, n_individuals=10))
     assert np.isinf(plan.params).all()
     assert "no amount of data" in str(plan)
 

@@ -39,6 +39,10 @@ def test_true_index_is_the_long_run_share_of_time(name):
     assert float(abs(observed - simulation.true_index).max()) < 0.025
 
 
+def test_deaths_alone_are_no_differentiation():
+    assert asx.simulate.fission_fusion(death=0.05, rng=1).true_S == pytest.approx(0, abs=1e-12)
+
+
 def test_presets_have_the_rates_of_daily_steps():
     a, e = (asx.simulate.whitehead_1995(name, rng=3).true_classes for name in "ae")
     np.testing.assert_allclose(a, [[0.995, -2 * np.log(0.95)], [0.005, 0]])

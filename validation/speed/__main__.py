@@ -87,7 +87,7 @@ def against_peers(names: list[str], work: Path) -> pd.DataFrame:
 def hardware() -> str:
     lines = Path("/proc/cpuinfo").read_text().splitlines()
     model = next((line.partition(": ")[2] for line in lines if "model name" in line), "unknown")
-    return f"Measured on {thread_count()} cores of an {model}, with Python {platform.python_version()}."
+    return f"Measured on {thread_count()} cores ({model}), Python {platform.python_version()}."
 
 
 def main() -> None:

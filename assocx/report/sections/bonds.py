@@ -1,15 +1,17 @@
 """The association indices."""
 
+from ...association import AssociationIndex, association_index
 from ...association.formulas import INDEX_TITLES
 from ...errors import NotEstimableError, counted
+from ...study import subset_study
 from ..analyses import Analyses
 from ..content import Section, with_limits
 
 _SHOWN = 12
 _ASSUMES = {
     "simple_ratio": "It assumes that a pair is as likely to be recorded together as apart. If "
-    "whole groups are found or missed, it runs low, and the half-weight index suits better. ",
-    "half_weight": "It assumes that whole groups are found or missed. ",
+    "whole groups are found or missed, it runs low, and the half-weight index suits better.",
+    "half_weight": "It assumes that whole groups are found or missed.",
 }
 
 
@@ -27,7 +29,8 @@ def write(section: Section, analyses: Analyses) -> None:
     n_together = len(index._together[1])
     if not n_together:
         raise NotEstimableError("No two animals were ever seen together.")
-    top = index._strongest(1, 0.05).iloc[0]
+    closest = index if relative else _with_block_errors(section, analyses)
+    top = closest._strongest(1, 0.05).iloc[0]
     strongest = (
         f"The best-attested bond, {top['individual']} with {top['associate']}, has an index of "
         f"{with_limits(top['estimate'], top['lower'], top['upper'])}."
@@ -45,13 +48,32 @@ def write(section: Section, analyses: Analyses) -> None:
         "HWIG is above 1 for pairs that are together more than their gregariousness implies."
         if relative
         else f"The {title} index estimates the share of its time that a pair spends together. "
-        f"{_ASSUMES.get(analyses.index_name, '')}Its interval takes periods as independent, and is too narrow where groups last for "
-        "several periods.",
+        + _ASSUMES.get(analyses.index_name, ""),
     )
     section.figure(
-        lambda ax: index.plot(ax, _SHOWN),
+        lambda ax: closest.plot(ax, _SHOWN),
         "The pairs with the highest lower limits, with 95% intervals. Chosen as the best of many, "
-        "they are likely to be somewhat overstated.",
+        "they are likely to be somewhat overstated."
+        + " These intervals allow for groups that last; those in the exported table take periods "
+        "as independent, and may be too narrow." * (closest is not index),
         (7.2, 1.0 + 0.19 * min(n_together, _SHOWN)),
     )
     section.tables["indices"] = lambda: index.to_frame(nonzero=True)
+
+
+def _with_block_errors(section: Section, analyses: Analyses) -> AssociationIndex:
+    """The indices among the animals of the strongest pairs, which are few enough to resample."""
+    leading = analyses.index._strongest(2 * _SHOWN, 0.05)
+    ids = sorted({*leading["individual"], *leading["associate"]})
+    name, seed = analyses.index_name, analyses.seed
+    try:
+        index = association_index(subset_study(analyses.study, ids), name)
+        resampled = index.bootstrap(rng=seed, blocks="auto")
+    except NotEstimableError:  # too few periods
+        return analyses.index
+    section.code += [
+        f"closest = asx.subset_study(study, {ids!r})",
+        f"asx.association_index(closest, {name!r}).bootstrap(rng={seed}, blocks='auto').plot()",
+    ]
+    section.methods.append("Those shown for the strongest bonds rest on a block bootstrap.")
+    return resampled
