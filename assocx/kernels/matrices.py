@@ -90,3 +90,21 @@ def sums_within_classes(
             other, value = labels[second[pair]], weight[pair]
             for k in range(len(out)):
                 out[k] += value * (own[k] == other[k])
+
+
+@kernel
+def sums_of_squared_likeness(
+    start: np.ndarray,
+    second: np.ndarray,
+    weight: np.ndarray,
+    labels: np.ndarray,
+    centres: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """As `sums_within_classes`, with likeness less both animals' centres, and squared."""
+    for i in range(len(labels)):
+        own, own_centre = labels[i], centres[i]
+        for pair in range(start[i], start[i + 1]):
+            other, centre, value = labels[second[pair]], centres[second[pair]], weight[pair]
+            for k in range(len(out)):
+                out[k] += value * (np.float32(own[k] == other[k]) - own_centre[k] - centre[k]) ** 2

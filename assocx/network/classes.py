@@ -45,24 +45,44 @@ class _Classes:
     def statistics(self, orders: np.ndarray) -> np.ndarray:
         """For each relabelling: the means within and between classes, and two assortativities.
 
-        The first is that of the ties, and the second that of `chance`.
+        The first is that of the ties and the second that of `chance`. The last column is the error
+        of their difference, which is larger where poorly seen animals share a class.
         """
         labels = self.codes[orders]
         hidden = [_pairs(np.bincount(row[self.never_key])).sum() for row in labels]
         n_within = _pairs(np.bincount(self.codes)).sum() - _within(self.missing, labels) - hidden
         n_between = self.n_pairs - n_within
         within = _within(self.ties, labels)
-        expected = np.zeros(len(labels))
+        expected, error = np.zeros(len(labels)), np.ones(len(labels))
         if self.chance is not None:
             expected = _assortativity(self.chance, labels, _within(self.chance, labels))
+            error = self._error(labels)
         return np.column_stack(
             [
                 within / np.where(n_within, n_within, np.nan),
                 (self.ties.sum() - within) / np.where(n_between, n_between, np.nan),
                 _assortativity(self.ties, labels, within),
                 expected,
+                error,
             ]
         )
+
+    @cached_property
+    def _squared_excess(self) -> sparse.csr_array:
+        assert self.chance is not None
+        return (self.ties / self.ties.sum() - self.chance / self.chance.sum()).power(2)
+
+    def _error(self, labels: np.ndarray) -> np.ndarray:
+        from ..kernels.matrices import sums_of_squared_likeness
+
+        strength = strength_of(self.ties)
+        shares = np.array([np.bincount(row, strength) for row in labels]) / strength.sum()
+        by_chance = np.square(shares).sum(axis=1)
+        centres = np.take_along_axis(shares, labels, axis=1) - by_chance[:, None] / 2
+        variance = _summed(
+            sums_of_squared_likeness, self._squared_excess, labels, centres.astype(np.float32)
+        )
+        return ratio(np.sqrt(variance), 1 - by_chance)
 
     def table(self) -> np.ndarray:
         """The mean index between each two classes."""
@@ -90,7 +110,8 @@ class ClassTestResults(Results):
         statistic: `assortativity` less `expected_assortativity`.
         pvalue: its p-value, from shuffling the classes among the animals.
         scheme: how the sightings were permuted, if they were.
-        null: both statistics in each permutation.
+        test_statistic: what is shuffled: `statistic`, over its error if sightings were permuted.
+        null: that, and the difference, in each permutation.
         sizes: the number of animals in each class.
     """
 
@@ -99,6 +120,7 @@ class ClassTestResults(Results):
     between: float
     statistic: float
     pvalue: float
+    test_statistic: float
     assortativity: float
     expected_assortativity: float
     difference_pvalue: float
@@ -124,8 +146,10 @@ class ClassTestResults(Results):
         )
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        label = "Assortativity beyond that expected"
-        return plot_null(ax, self.statistic, self.null["excess_assortativity"].to_numpy(), label)
+        label = "Assortativity beyond that expected" + ", over its error" * bool(self.scheme)
+        return plot_null(
+            ax, self.test_statistic, self.null["excess_assortativity"].to_numpy(), label
+        )
 
     def _title(self) -> str:
         return "Association within and between classes"
@@ -211,23 +235,25 @@ def class_test(
     observed, null = relabelling_test(
         classes.statistics, len(codes), n_permutations, work, generator, executor
     )
-    within, between, assortativity, expected = observed.tolist()
+    within, between, assortativity, expected, error = observed.tolist()
+    score = float(ratio(assortativity - expected, error))
     if np.isnan(within - between):
         raise NotEstimableError(
             f"No pair {'within a class' if np.isnan(within) else 'between classes'} has an index."
         )
-    null = np.column_stack([null[:, 2] - null[:, 3], null[:, 0] - null[:, 1]])
-    pvalues = pvalue_of([assortativity - expected, within - between], null, alternative)
+    null = np.column_stack([ratio(null[:, 2] - null[:, 3], null[:, 4]), null[:, 0] - null[:, 1]])
+    pvalues = pvalue_of([score, within - between], null, alternative)
     return ClassTestResults(
         attribute=str(values.name),
         within=within,
         between=between,
         statistic=assortativity - expected,
         pvalue=float(pvalues[0]),
+        test_statistic=score,
         assortativity=assortativity,
         expected_assortativity=expected,
         difference_pvalue=float(pvalues[1]),
-        scheme=used_scheme,
+        scheme=None if chance is None else used_scheme,
         null=pd.DataFrame(null, columns=["excess_assortativity", "difference"]),
         sizes=pd.Series(np.bincount(codes), names, name="animals"),
         alternative=alternative,
@@ -273,9 +299,14 @@ def _pairs(n: Any) -> Any:
 def _within(ties: sparse.csr_array, labels: np.ndarray) -> np.ndarray:
     from ..kernels.matrices import sums_within_classes
 
-    out = np.zeros(len(labels))
+    return _summed(sums_within_classes, ties, labels)
+
+
+def _summed(kernel: Any, ties: sparse.csr_array, *by_draw: np.ndarray) -> np.ndarray:
+    """Run a kernel over the ties, for a few relabellings at a time."""
+    out = np.zeros(len(by_draw[0]))
     start, second = ties.indptr.astype(np.int64), ties.indices.astype(np.uint32)
-    for first in range(0, len(labels) if ties.nnz else 0, _LANES):
+    for first in range(0, len(out) if ties.nnz else 0, _LANES):
         part = slice(first, first + _LANES)
-        sums_within_classes(start, second, ties.data, labels[part].T.copy(), out[part])
+        kernel(start, second, ties.data, *(values[part].T.copy() for values in by_draw), out[part])
     return out
