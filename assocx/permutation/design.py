@@ -172,8 +172,8 @@ class Design:
         if scheme not in (GROUPS, ASSOCIATIONS) and 1 < windows.n_periods == windows.n_groups:
             free = GROUPS if self.whole.has_groups else ASSOCIATIONS
             advice = (
-                " Each period holds one group: use longer periods or, in a closed population, "
-                f"scheme={free!r}."
+                " Each period holds one group, so use longer periods. In Python or R, a closed "
+                f"population can also be tested with scheme={free!r}."
             )
         return (
             f"No permutation exists: no animal can change companions while keeping {held}.{advice}"

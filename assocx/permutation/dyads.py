@@ -68,8 +68,8 @@ def judged(table: pd.DataFrame, alpha: float) -> pd.DataFrame:
     needed = int(np.ceil(floor * n_tests / alpha))
     table.attrs["note"] = (needed > 1) * (
         f"No p-value can be below {floor:.2g}, so among {n_tests:,} pairs none is found unless "
-        f"at least {needed:,} stand out together. To find a single pair, use "
-        f"dyads(n_permutations={int(np.ceil(2 * n_tests / alpha))})."
+        f"at least {needed:,} stand out together. In Python or R, "
+        f"dyads(n_permutations={int(np.ceil(2 * n_tests / alpha))}) could find a single pair."
     )
     return table
 
@@ -202,7 +202,7 @@ def _sampled(
     if sightings.n_individuals > MAX_SAMPLED_ANIMALS:
         raise NotEstimableError(
             f"Without periods to permute within, pairs are tested for at most "
-            f"{MAX_SAMPLED_ANIMALS:,} animals. Keep fewer with subset_study(min_sightings=...)."
+            f"{MAX_SAMPLED_ANIMALS:,} animals. Keep only those with some least number of sightings."
         )
     seen = np.flatnonzero(sightings.periods_seen)
     a, b = (seen[side] for side in np.triu_indices(len(seen), 1))

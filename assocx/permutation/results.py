@@ -265,7 +265,7 @@ class PermutationTest(Results):
         elif design.mostly_single_groups and runs.permutable:
             notes.append(
                 "Most groups are alone in their period, where they cannot be permuted. Longer "
-                "periods would give the test more power: see set_period."
+                "periods would give the test more power. In Python or R, see set_period."
             )
         if runs.classical and runs.classical is not runs.spaced:
             notes.append(
