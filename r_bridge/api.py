@@ -6,7 +6,7 @@ import inspect
 import pkgutil
 import re
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 import assocx
@@ -30,7 +30,7 @@ def function_named(name: str) -> Callable[..., Any]:
 
 def public_functions() -> dict[str, Callable[..., Any]]:
     """Every public function, by its name in R."""
-    names = [*assocx.__all__, *extras.__all__]
+    names = [*vars(assocx)["__all__"], *extras.__all__]
     for prefix in NAMESPACES:
         names += [f"{prefix}_{name}" for name in getattr(assocx, prefix).__all__]
     found = {name: function_named(name) for name in sorted(names) if name not in NAMESPACES}
@@ -54,7 +54,9 @@ def result_classes() -> list[type]:
 
 
 def r_class(kind: type) -> str:
-    return "assocx_" + re.sub(r"(?<=[a-z])(?=[A-Z])", "_", kind.__name__).lower()
+    return (
+        "assocx_" + re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=.)(?=[A-Z][a-z])", "_", kind.__name__).lower()
+    )
 
 
 def _members(kind: type, *types: type) -> dict[str, Any]:
@@ -62,12 +64,10 @@ def _members(kind: type, *types: type) -> dict[str, Any]:
     return {name: member for name, member in members if not name.startswith("_")}
 
 
-@cache
 def methods_of(kind: type) -> dict[str, Any]:
     return _members(kind, type(lambda: None))
 
 
-@cache
 def properties_of(kind: type) -> dict[str, Any]:
     return _members(kind, property, cached_property)
 

@@ -74,7 +74,7 @@ def _built(node: Node) -> Any:
         value = r.ListSexpVector([_built(item) for item in node["values"]])
     else:
         numbers = r.FloatSexpVector if kind == "double" else r.IntSexpVector
-        value = numbers.from_memoryview(memoryview(np.ascontiguousarray(node["values"])))
+        value = numbers.from_memoryview(np.ascontiguousarray(node["values"]).data)
     if kind == "logical":
         value = r.baseenv["as.logical"](value)
     elif kind == "character":

@@ -46,9 +46,13 @@ def drawn(
 
 
 def _label(ax: Any, labels: dict[str, Any]) -> None:
-    names = {"main": "title", "xlab": "xlabel", "ylab": "ylabel"}
     for name, value in labels.items():
-        ax.set(**({names[name]: literal(value)} if name in names else {name: tuple(value)}))
+        if name == "main":  # an Axes' own title would lie over a legend above it
+            ax.get_figure(root=True).suptitle(literal(value))
+        elif name in ("xlab", "ylab"):
+            ax.set(**{f"{name}el": literal(value)})
+        else:
+            ax.set(**{name: tuple(value)})
 
 
 def _raster(rgba: np.ndarray) -> Node:

@@ -7,6 +7,12 @@ _PHRASES = {
     "True or False": "TRUE or FALSE",
     "fit(function": "fit_decay(rate, function",
     "study.sel(": "select_study(study, ",
+    " .sel(": " select_study(study, ",
+    ".sel, .isel or": "select_study or",
+    "a DataFrame": "a data frame",
+    "a dict ": "a named list ",
+    'attrs["note"]': 'attr(x, "note")',
+    'attrs["n_tests"]': 'attr(x, "n_tests")',
 }
 
 

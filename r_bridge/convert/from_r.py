@@ -52,7 +52,8 @@ def from_node(node: Node) -> Any:
     if any(names):
         return column.set_axis(names)
     if len(column) == 1:
-        return _single(column.iloc[0])
+        is_day = "Date" in text_attribute(node, "class") and column.notna().all()
+        return column.iloc[0].date() if is_day else _single(column.iloc[0])
     if column.dtype == object:
         return column.tolist()
     return column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array

@@ -73,10 +73,12 @@ def to_node(value: Any, other: Other = _refuse, path: Path = ()) -> Node:
 
 
 def _sequence(items: list[Any], other: Other, path: Path) -> Node:
-    if items and all(isinstance(item, _SCALARS) for item in items):
+    if not items:
+        return text([])
+    if all(isinstance(item, _SCALARS) for item in items):
         if len({isinstance(item, str) for item in items}) == 1:
             return _column(pd.Series(items))
-    elif items and all(hasattr(item, "_asdict") for item in items):
+    elif all(hasattr(item, "_asdict") for item in items):
         return _data_frame(pd.DataFrame(items))
     return vector("list", [to_node(item, other, (*path, n)) for n, item in enumerate(items)])
 

@@ -16,7 +16,9 @@ asnipe_with_times <- function(gbi, period, index) {
 asnipe_by_period <- function(gbi, period, index, occurrences) {
   ids <- colnames(gbi)
   groups <- lapply(seq_len(nrow(gbi)), function(row) ids[gbi[row, ] > 0])
-  periods <- function(...) asnipe::get_sampling_periods(groups, period, 1, data_format = "groups", ...)
+  periods <- function(...) {
+    asnipe::get_sampling_periods(groups, period, 1, data_format = "groups", ...)
+  }
   seen <- if (occurrences) periods(return = "occ")
   asnipe::get_network(periods(), "SP", index, occurrences = seen)[ids, ids]
 }
@@ -40,7 +42,8 @@ asnipe_mrqap <- function(y, a, b) {
 
 sna_mrqap <- function(y, a, b, n) {
   fit <- sna::netlm(y, list(a, b), mode = "graph", nullhyp = "qapspp", reps = n)
-  list(coefficients = fit$coefficients, p = fit$pgreqabs, rsquared = 1 - var(fit$residuals) / var(y[lower.tri(y)]))
+  rsquared <- 1 - var(fit$residuals) / var(y[lower.tri(y)])
+  list(coefficients = fit$coefficients, p = fit$pgreqabs, rsquared = rsquared)
 }
 
 stats_wilson <- function(x, d) {
@@ -178,9 +181,15 @@ igraph_tree <- function(W) {
 # Runs one of the above, and leaves the session's random numbers as they were.
 ask <- function(name, arguments, seed) {
   before <- globalenv()$.Random.seed
-  on.exit(if (is.null(before)) rm(".Random.seed", envir = globalenv()) else assign(".Random.seed", before, globalenv()))
+  on.exit({
+    rm(".Random.seed", envir = globalenv())
+    if (!is.null(before)) assign(".Random.seed", before, globalenv())
+  })
   set.seed(seed)
-  tryCatch(list(value = quietly(do.call(name, arguments))), error = function(e) list(error = conditionMessage(e)))
+  tryCatch(
+    list(value = quietly(do.call(name, arguments))),
+    error = function(error) list(error = conditionMessage(error))
+  )
 }
 
 version_of <- function(package) {

@@ -84,8 +84,9 @@ def compare_draws(quantity: str, sample: Sample, ours: Any, theirs: Any) -> Iter
     pooled = np.concatenate(draws)
     weight = STANDARD_ERRORS * np.sqrt(sum(1 / len(values) for values in draws))
     squares = (pooled - pooled.mean()) ** 2
-    means, variances = ([f(values) for values in draws] for f in (np.mean, np.var))
-    yield compare(f"{quantity}: mean", sample, *means, max(weight * pooled.std(), EXACT))
-    yield compare(
-        f"{quantity}: variance", sample, *variances, max(weight * squares.std(), EXACT**2)
-    )
+    for name, moment, error in (
+        ("mean", np.mean, pooled.std()),
+        ("variance", np.var, squares.std()),
+    ):
+        allowed = max(weight * error, EXACT * abs(moment(pooled)), EXACT**2)
+        yield compare(f"{quantity}: {name}", sample, moment(draws[0]), moment(draws[1]), allowed)

@@ -37,6 +37,8 @@ _R_WORDS = {
     "DataArray": "labelled array",
     "DataArrays": "labelled arrays",
     "Series": "named vector",
+    "mapping": "named list",
+    "dict": "named list",
 }
 
 
@@ -49,17 +51,16 @@ class _Doc:
 
 def _parsed(documented: Any) -> _Doc:
     doc = _Doc()
-    docstring = griffe.Docstring(inspect.getdoc(documented) or "")
-    for section in docstring.parse(
-        "google", warnings=False, returns_multiple_items=False, returns_named_value=False
-    ):
+    text = inspect.getdoc(documented) or ""
+    # griffe would take the words before a colon for the name of a type.
+    if returns := re.search(r"^(?:Returns|Yields):\n((?: .*\n?)+)", text, re.MULTILINE):
+        doc.returns = " ".join(returns[1].split())
+    for section in griffe.Docstring(text).parse("google", warnings=False):
         if section.kind == "text":
             doc.paragraphs += section.value.split("\n\n")
         elif section.kind in ("parameters", "other parameters", "attributes"):
             for item in section.value:
                 doc.named |= dict.fromkeys(re.split(r",\s*", item.name), item.description)
-        elif section.kind in ("returns", "yields"):
-            doc.returns = " ".join(item.description for item in section.value)
     return doc
 
 

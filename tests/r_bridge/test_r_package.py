@@ -77,7 +77,29 @@ def test_text_is_character_without_pyarrow(rscript):
     )
 
 
+def r_blocks(page):
+    return "\n".join(re.findall(r"^```r\n(.*?)^```", (DOCS / page).read_text("utf-8"), re.M | re.S))
+
+
+def assert_prints_what_it_shows(code, output):
+    printed = iter(line.strip() for line in output.splitlines())
+    shown = re.findall(r"^#> (.*)", code, re.M)
+    assert shown
+    for line in shown:
+        assert any(found.endswith(line.strip()) for found in printed), output
+
+
 def test_the_r_code_in_the_manual_runs(rscript):
-    blocks = re.findall(r"^```r\n(.*?)^```", (DOCS / "r.md").read_text("utf-8"), re.M | re.S)
-    assert len(blocks) > 3
-    rscript("\n".join(blocks))
+    code = r_blocks("r.md")
+    assert_prints_what_it_shows(code, rscript(code))
+
+
+@pytest.mark.parametrize("peers", [False, True])
+def test_the_smallest_examples_of_differences(rscript, peers):
+    """Our side always; the other packages' where they are installed."""
+    code = r_blocks("agreement-with-r.md")
+    if not peers:
+        code = re.sub(r"^.*(asnipe|aninet|rCLIFII)::.*\n(#>.*\n)*", "", code, flags=re.M)
+    elif "FALSE" in rscript('c("asnipe", "aninet", "rCLIFII") %in% .packages(TRUE)'):
+        pytest.skip("asnipe, aninet and rCLIFII are not on conda-forge")
+    assert_prints_what_it_shows(code, rscript(code))

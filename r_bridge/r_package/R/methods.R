@@ -79,7 +79,8 @@ confint.assocx_result <- function(object, parm, level = 0.95, ...) {
   }
   last <- length(dim(limits))
   dimnames(limits)[[last]] <- paste(signif(100 * c(alpha / 2, 1 - alpha / 2), 6), "%")
-  if (missing(parm)) limits else if (last == 2) limits[parm, , drop = FALSE] else limits[parm, , , drop = FALSE]
+  if (missing(parm)) parm <- TRUE
+  if (last == 2) limits[parm, , drop = FALSE] else limits[parm, , , drop = FALSE]
 }
 
 logLik.assocx_result <- function(object, ...) {

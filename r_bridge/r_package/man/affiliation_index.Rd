@@ -10,7 +10,7 @@ affiliation_index(
 }
 \arguments{
   \item{index}{a result of \code{\link{association_index}}, or a study.}
-  \item{predictors}{"gregariousness", "overlap" (in time), a list of those, or a mapping of names
+  \item{predictors}{"gregariousness", "overlap" (in time), a list of those, or a named list of names
 to those or to matrices labelled with ids.}
   \item{residuals}{"deviance" or "pearson", which weigh the evidence for each pair; or "raw", the
 index less its expected value.}

@@ -3,7 +3,8 @@
 \alias{assocx}
 \title{Association analysis for identified animals}
 \description{
-Start with \code{vignette("assocx")}. Run \code{\link{install_assocx}} once before first use.
+Run \code{\link{install_assocx}} once before first use. The package's vignette follows a whole
+analysis.
 
 Build a study with \code{\link{from_sightings}}, \code{\link{from_gbi}} or
 \code{\link{read_sightings}}. Then ask how strong the bonds are (\code{\link{association_index}}),

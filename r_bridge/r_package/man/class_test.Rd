@@ -31,6 +31,7 @@ These functions take it: \code{plot}, \code{summary}, \code{\link{to_frame}}.
 \item{between}{that of other pairs.}
 \item{statistic}{\code{assortativity} less \code{expected_assortativity}.}
 \item{pvalue}{its p-value, from shuffling the classes among the animals.}
+\item{test_statistic}{what is shuffled: \code{statistic}, over its error if sightings were permuted.}
 \item{assortativity}{from 0, if ties fall within classes as often as each class's strength
 implies, to 1 if all do. It is negative if fewer do.}
 \item{expected_assortativity}{that in permuted sightings, which comes only from who was seen
@@ -38,7 +39,7 @@ when; 0 if there are none to permute.}
 \item{difference_pvalue}{of \code{within} less \code{between}, from shuffling the classes among the
 animals. Classes that differ in gregariousness or detection can make it small.}
 \item{scheme}{how the sightings were permuted, if they were.}
-\item{null}{both statistics in each permutation.}
+\item{null}{that, and the difference, in each permutation.}
 \item{sizes}{the number of animals in each class.}
 \item{means}{The mean index between each two classes.}
 It also has \code{attribute}, \code{alternative}, \code{n_unknown}.

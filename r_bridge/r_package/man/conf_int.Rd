@@ -22,7 +22,7 @@ For \code{assocx_decay_fit}: Limits within each parameter's range: the whole ran
 
 For \code{assocx_lagged_rate}: Wilson limits, at the sample size that gives the jackknife's error, with Student's t.
 
-For \code{assocx_mrqapresults}: Limits for the coefficients in the population that these animals are a sample of.
+For \code{assocx_mrqap_results}: Limits for the coefficients in the population that these animals are a sample of.
 
 For \code{assocx_network_measures}: Limits for each measure as unlimited sampling of these animals would show it.
 

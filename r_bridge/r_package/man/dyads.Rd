@@ -17,12 +17,8 @@ take a few seconds.}
 Which pairs are preferred or avoided, among the sightings that were tested.
 
 Within periods the p-values are computed, not sampled, so the number of permutations does
-not limit them. Otherwise \samp{attrs["note"]} says when it does.
+not limit them. Otherwise \samp{attr(x, "note")} says when it does.
 }
 \value{
-
-\code{individual}, \code{associate}, the periods \code{together} and \code{expected}, the two-sided
-\code{pvalue}, its Benjamini-Hochberg \code{qvalue}, and the \code{verdict}: "preferred", "avoided"
-or "neither". Past a million pairs, those never together with a p-value of 1 are left
-out, though they still count in \samp{attrs["n_tests"]}.
+A row for each pair that permutation could affect, the smallest p-value first: \code{individual}, \code{associate}, the periods \code{together} and \code{expected}, the two-sided \code{pvalue}, its Benjamini-Hochberg \code{qvalue}, and the \code{verdict}: "preferred", "avoided" or "neither". Past a million pairs, those never together with a p-value of 1 are left out, though they still count in \samp{attr(x, "n_tests")}.
 }

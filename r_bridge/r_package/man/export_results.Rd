@@ -7,7 +7,7 @@
 export_results(results, path)
 }
 \arguments{
-  \item{results}{a result, a study, a data frame, a named vector or a labelled matrix; or a dict of
+  \item{results}{a result, a study, a data frame, a named vector or a labelled matrix; or a named list of
 these, which become the sheets of a workbook, the tables of a LaTeX file, or one CSV
 file each, named as in \code{results_NAME.csv}.}
   \item{path}{a file name ending in .csv, .tsv, .xlsx or .tex.}

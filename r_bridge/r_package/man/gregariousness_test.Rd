@@ -13,7 +13,7 @@ gregariousness_test(
   \item{study}{the study.}
   \item{n_permutations}{by default 999, and down to 199 for very large studies.}
   \item{scheme}{as in \code{\link{preference_test}}, but not one that fixes the numbers of associates.}
-  \item{strata}{names of attributes of the animals, groups or periods, or a mapping from id to
+  \item{strata}{names of attributes of the animals, groups or periods, or a named list from id to
 class. Animals trade places only within a stratum.}
   \item{spacing}{the least lag, in periods, between two sightings of an animal that are both
 used. "auto" takes it from how long groups last; 1 is the classical test.}

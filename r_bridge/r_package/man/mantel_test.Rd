@@ -12,7 +12,7 @@ mantel_test(
 \arguments{
   \item{a}{a result of \code{\link{association_index}}, or a symmetric matrix labelled with ids.}
   \item{b}{another, such as kinship.}
-  \item{control}{a matrix, or a mapping of names to matrices, to hold constant: a partial test.}
+  \item{control}{a matrix, or a named list of names to matrices, to hold constant: a partial test.}
   \item{method}{"pearson", or "spearman" to correlate ranks.}
   \item{alternative}{"two-sided", "greater" (a positive correlation) or "less".}
   \item{n_permutations}{how many times to relabel the animals.}

@@ -11,7 +11,7 @@ mrqap(
 }
 \arguments{
   \item{y}{a result of \code{\link{association_index}}, or a symmetric matrix labelled with ids.}
-  \item{predictors}{a mapping of names to such matrices.}
+  \item{predictors}{a named list of names to such matrices.}
   \item{n_permutations}{how many times to relabel the animals.}
   \item{alternative}{"two-sided", "greater" (a positive coefficient) or "less".}
   \item{robust}{studentize the statistic, so that the test holds where some pairs vary more than
@@ -26,7 +26,7 @@ Regress a matrix on others, and test each predictor by double semi-partialling.
 Matrices are matched by id. The diagonal is ignored, and so are pairs missing in any matrix.
 }
 \value{
-A list of class \code{assocx_mrqapresults}; see \link{assocx_result}.
+A list of class \code{assocx_mrqap_results}; see \link{assocx_result}.
 A regression over pairs, with tests that relabel the animals.
 These functions take it: \code{\link{conf_int}}, \code{plot}, \code{summary}, \code{\link{to_frame}}.
 \item{params}{the least-squares coefficients, \code{intercept} first.}

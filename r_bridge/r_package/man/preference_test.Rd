@@ -16,13 +16,13 @@ preference_test(
   \item{scheme}{"groups" (Bejder et al. 1998), "groups_within_periods",
 "associations_within_periods", "identities_within_periods", "associations" (records
 of pairs without times), or "auto" for the one that is valid for the data.}
-  \item{strata}{names of attributes of the animals, groups or periods, or a mapping from id to
+  \item{strata}{names of attributes of the animals, groups or periods, or a named list from id to
 class. Animals trade places only within a stratum.}
   \item{spacing}{the least lag, in periods, between two sightings of an animal that are both
 used. "auto" takes it from how long groups last; 1 is the classical test. Where each
 group is a period, it counts days, or the longer periods that the summary names.}
   \item{statistic}{the primary statistic: "S" (the default), "cv", "sd", "mean" or "nonzero". Or
-your own: a function from the labelled matrix of indices to a number, or a mapping of
+your own: a function from the labelled matrix of indices to a number, or a named list of
 names to such functions. The standard five are always given.}
   \item{rng}{a whole number to seed the run. By default one is drawn from R's generator, so that \code{set.seed} makes the run repeatable.}
   \item{index}{the association index.}

@@ -19,7 +19,7 @@ For \code{assocx_affiliation_index}: A row a pair: its counts, index, expected i
 
 For \code{assocx_association_index}, \code{assocx_bootstrapped_index}: A row a pair, with its counts, estimate, standard error and limits.
 
-For \code{assocx_class_means}, \code{assocx_decay_fit}, \code{assocx_mrqapresults}, \code{assocx_network_measures}, \code{assocx_social_differentiation}, \code{assocx_trait_test_results}: Estimates, standard errors and 95\% limits.
+For \code{assocx_class_means}, \code{assocx_decay_fit}, \code{assocx_mrqap_results}, \code{assocx_network_measures}, \code{assocx_social_differentiation}, \code{assocx_trait_test_results}: Estimates, standard errors and 95\% limits.
 
 For \code{assocx_class_test_results}, \code{assocx_mantel_results}, \code{assocx_measure_test}, \code{assocx_ordination}: The numbers as one table.
 

@@ -27,5 +27,5 @@ Analyse a study and explain the results in one self-contained HTML page.
 An analysis that the data cannot support says why, and the rest still appears.
 }
 \value{
-each \code{question}, its \code{answer}, and the \code{detail}.
+The findings: each \code{question}, its \code{answer}, and the \code{detail}.
 }

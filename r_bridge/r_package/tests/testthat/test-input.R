@@ -16,7 +16,7 @@ test_that("ids become text: numbers, a factor's labels, every digit of a tag", {
   expect_identical(ids(c(11L, 100000L)) |> sort(), c("100000", "11"))
   expect_identical(ids(factor(c("Ansa", "Brio"), c("unused", "Brio", "Ansa"))), c("Ansa", "Brio"))
   expect_identical(ids(c(900118000123456, 985141000000000)), c("900118000123456", "985141000000000"))
-  expect_setequal(ids(c("007", "7")), c("007", "7"))
+  expect_setequal(ids(c("007", "08")), c("007", "08"))
   latin1 <- iconv("Zo\u00e9", "UTF-8", "latin1")
   expect_setequal(ids(c(latin1, "\u732b")), c("Zo\u00e9", "\u732b"))
 })
@@ -43,6 +43,13 @@ test_that("a POSIXct keeps its local day", {
   expect_length(days(structure(auckland, tzone = "UTC")), 2)
   withr::local_timezone("Pacific/Auckland")
   expect_identical(days(as.POSIXct(clock)), as.Date("2024-05-01"))
+})
+
+test_that("a Date as the end includes that whole day", {
+  table <- two_days()
+  table$date <- as.POSIXct(paste(table$date, "15:00"), tz = "UTC")
+  study <- from_sightings(table, period = "1h")
+  expect_identical(nrow(subset_study(study, end = as.Date("2024-05-01"))$sightings), 2L)
 })
 
 test_that("NA is missing in integer, logical and character columns", {

@@ -55,7 +55,8 @@ test_that("every kind of result is plain, and is rebuilt from a saved file", {
     measures, null_test(measures, 19), find_communities(index, n_splits = 2, n_permutations = 19),
     hierarchical_clustering(index), spanning_tree(index), ordination(index),
     mantel_test(index, clan, n_permutations = 19), mrqap(index, list(clan = clan), 19),
-    class_test(index, "clan", 19), affiliation_index(index), check_sightings(csv)
+    class_test(index, "clan", 19), affiliation_index(index), check_sightings(csv),
+    power_plan(society), trait_test(index, "clan", n_permutations = 19, n_null = 19)
   )
   tables <- lapply(results, as.data.frame)
   file <- withr::local_tempfile()
