@@ -94,8 +94,15 @@ def test_no_preference_is_claimed_where_there_is_none(society, tmp_path):
     # The rate of false claims is measured in validation/calibration; this holds the page to it.
     study = asx.simulate.fission_fusion(60, 12, 300, rng=1, **society).study
     found = answers(study, tmp_path)
-    assert found[CHOOSE] == found["Are there communities?"] == "The data do not show any."
+    assert found[CHOOSE] == "The data do not show any."
     assert "Preferred and avoided pairs" not in Page((tmp_path / "report.html").read_text()).text
+
+
+def test_communities_are_claimed_in_a_society_without_them_at_the_stated_rate():
+    society = {"switch": 0.2, "death": 0.005, "detection": [0.3, 1]}
+    studies = (asx.simulate.fission_fusion(60, 12, 300, rng=n, **society).study for n in range(40))
+    # More than 6 of 40 has a chance of 0.3% at a level of 5%.
+    assert sum(asx.find_communities(study, rng=1).supported for study in studies) <= 6
 
 
 def test_one_group_still_gives_a_report_with_the_reasons(tmp_path):
@@ -131,7 +138,7 @@ def test_tables_come_in_other_formats(tmp_path, suffix):
     study = asx.simulate.fission_fusion(40, 6, 20, n_units=12, rng=1).study
     answers(study, tmp_path, tables=tmp_path, tables_format=suffix, n_permutations=99)
     if suffix == "xlsx":
-        assert pd.read_excel(tmp_path / "assocx.xlsx", "effort")["sightings"].sum() == 800
+        assert pd.read_excel(tmp_path / "assocx.xlsx", "effort", engine="calamine")["sightings"].sum() == 800
     else:
         assert "Can these data carry a network?" in (tmp_path / "assocx.tex").read_text()
         assert len(pd.read_csv(tmp_path / "assocx_indices.csv")) > 500

@@ -90,7 +90,8 @@ def _correlation(judged: SocialDifferentiation) -> str:
     if np.isnan(judged.params["r"]):
         return ""
     among = "Among animals that overlapped in time, the" if judged.contemporaries else "The"
-    r = with_limits(judged.params["r"], *judged.conf_int().loc["r"], show=_as_r)
+    lower, upper = judged.conf_int().loc["r"]
+    r = with_limits(judged.params["r"], lower, upper, _as_r)
     return f"{among} estimated bonds correlate with the true ones at r = {r}."
 
 
