@@ -158,8 +158,6 @@ def draw_animals(
     firm: np.ndarray | None = None,
 ) -> None:
     """Markers at the points, with their ids and a legend."""
-    from matplotlib.patheffects import withStroke
-
     n = len(points)
     area = np.full(n, np.clip(9000 / n, 3, 70), float)
     keys: list[tuple[str, str, str]] = []
@@ -186,10 +184,11 @@ def draw_animals(
             rasterized=n > 2000,
             zorder=2,
         )
-    halo = [withStroke(linewidth=2, foreground="white")]
+    # A box, since a halo would turn the ids into outlines in SVG and PDF.
+    box = {"boxstyle": "round,pad=0.08", "facecolor": "white", "alpha": 0.6, "linewidth": 0}
     for name, point in zip(network.ids, points, strict=True) if labels else ():
         offset: Any = {"xytext": (0, 5), "textcoords": "offset points", "ha": "center"}
-        ax.annotate(literal(name), point, size=7, path_effects=halo, **offset)
+        ax.annotate(literal(name), point, size=7, bbox=box, **offset)
     _legend(ax, keys)
     ax.set_aspect("equal", adjustable="datalim")
     ax.margins(0.05)

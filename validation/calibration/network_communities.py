@@ -9,7 +9,7 @@ from assocx.simulate import fission_fusion
 from assocx.study import build_study, sightings_of
 from validation.output import write_table
 
-NULL_RUNS, PLANTED_RUNS = 500, 50
+NULL_RUNS, PLANTED_RUNS = 800, 50
 RANDOM = {
     "random": {"group_detection": 0.5},
     "unequal detection": {"detection": (0.1, 0.9)},
@@ -77,7 +77,7 @@ def main() -> None:
     rng = np.random.default_rng(0)
     write_table(
         "network_communities",
-        f"Societies without communities, {NULL_RUNS} studies of each.",
+        f"Societies without communities, {NULL_RUNS:,} studies of each.",
         table_of(RANDOM, NULL_RUNS, rng),
         f"Three planted clans, {PLANTED_RUNS} studies of each.",
         table_of(PLANTED, PLANTED_RUNS, rng),
