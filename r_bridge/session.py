@@ -122,7 +122,9 @@ def _bound(function: Callable[..., Any], given: list[tuple[str, Any]]) -> Any:
                 positional.append(parameter.default)
     unused = [key for key in named if key not in parameters]
     if unused and inspect.Parameter.VAR_KEYWORD not in kinds:
-        raise DataError(f"Unused: {listing(unused)}. The arguments are {listing(parameters, 30)}.")
+        offered = [key for key in parameters if key != "ax"]
+        hint = f" The arguments are {listing(offered, 30)}." if offered else ""
+        raise DataError(f"Unused: {listing(unused)}.{hint}")
     return function(*positional, *unnamed, **named)
 
 

@@ -73,8 +73,8 @@ def to_node(value: Any, other: Other = _refuse, path: Path = ()) -> Node:
 
 
 def _sequence(items: list[Any], other: Other, path: Path) -> Node:
-    if not items:
-        return text([])
+    if all(isinstance(item, str | os.PathLike) for item in items):
+        return text(items)
     if all(isinstance(item, _SCALARS) for item in items):
         if len({isinstance(item, str) for item in items}) == 1:
             return _column(pd.Series(items))

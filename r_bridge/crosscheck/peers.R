@@ -54,7 +54,12 @@ VGAM_differentiation <- function(x, d, n) {
   unlikelihood <- function(theta) {
     -sum(n * VGAM::dbetabinom(x, d, plogis(theta[1]), plogis(theta[2]), log = TRUE))
   }
-  fit <- minimum(unlikelihood, expand.grid(qlogis(sum(n * x) / sum(n * d)), c(-5, -2, 1)))
+  pooled <- sum(n * x) / sum(n * d)
+  fit <- minimum(unlikelihood, expand.grid(qlogis(pooled), c(-5, -2, 1)))
+  # On its way to S = 0, the binomial, the density is lost in rounding before the search arrives.
+  if (plogis(fit$par[[2]]) < 1e-7) {
+    return(c(S = 0, mean = pooled))
+  }
   mean <- plogis(fit$par[[1]])
   c(S = sqrt(plogis(fit$par[[2]]) * (1 - mean) / mean), mean = mean)
 }
