@@ -12,7 +12,7 @@ from ..errors import DataError, counted, listing
 from ..study import StudyTables
 from ..study.sightings import run_starts
 from .attributes import animal_attributes, attribute_sources, typed_values
-from .cells import Coded, combined, encode, parse_flags, sorted_by
+from .cells import Coded, combined, encode, parse_flags
 from .ids import check_ids, require_few_enough
 from .reading import Reading, were
 from .roles import columns_named, is_none, named
@@ -77,12 +77,9 @@ def finish(draft: Draft, reading: Reading, **attrs: str) -> xr.Dataset:
 
 
 def note_repeats(draft: Draft, reading: Reading) -> None:
-    in_order = (draft.group[1:] >= draft.group[:-1]).all()
-    order = sorted_by(draft.ids.codes, None if in_order else sorted_by(draft.group))
-    same_group = np.flatnonzero(~run_starts(draft.group[order]))
-    repeats = order[same_group]
-    repeats = repeats[draft.ids.codes[repeats] == draft.ids.codes[order[same_group - 1]]]
-    if len(repeats) and draft.row is not None:
+    packed = draft.group.astype(np.int64) << 32 | draft.ids.codes
+    if draft.row is not None and not run_starts(np.sort(packed, kind="stable")).all():
+        repeats = np.flatnonzero(pd.Index(packed).duplicated())
         reading.note(
             "repeated_rows",
             len(repeats),

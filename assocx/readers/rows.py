@@ -15,7 +15,7 @@ from .draft import Draft, filled_down, finish, key_column, note_repeats, other_c
 from .encounters import form_groups
 from .ids import require_few_enough
 from .reading import Reading, were
-from .roles import choose, holds_lists, matching, named, not_found, require_one, resemblance
+from .roles import USUAL, choose, holds_lists, matching, named, not_found, require_one, resemblance
 from .table import Table, folded
 from .times import read_times, time_columns
 
@@ -28,6 +28,7 @@ def id_column(table: Table, reading: Reading) -> int:
     options = reading.options
     column = require_one(table, "individual", options.individual, reading.used, options.layout)
     reading.use("Animals", table, [column])
+    table.encode_together([column, *named(table, USUAL["group"][0])])
     require_few_enough(len(table.text(column).values), f"Column {table.name(column)}")
     return column
 

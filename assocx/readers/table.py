@@ -13,16 +13,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import DataError, listing
+from ..inference.tasks import run_tasks
 from ..study.sightings import run_starts
 from .cells import NO_VALUE, Coded, arrow_text, as_text, encode, parse_numbers
 
 _MOST_ROWS_NAMED = 8
+_LONG = 100_000
+_PUNCTUATION = re.compile(r"[\W_]+")
 _BRACKETS = re.compile(r"[(\[].*[)\]]\s*$")
 
 
 def folded(header: object) -> str:
     """A header without its letter case, spacing and punctuation."""
-    return re.sub(r"[\W_]+", "", str(header).casefold())
+    return _PUNCTUATION.sub("", str(header).casefold())
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +97,11 @@ class Table:
         if column not in self._texts:
             self._texts[column] = encode(self.frame[column], self.missing)
         return self._texts[column]
+
+    def encode_together(self, columns: list[int]) -> None:
+        """Prepare `text` for several columns of a long table at once, on threads."""
+        if len(self) >= _LONG:
+            run_tasks(self.text, sorted(set(columns)))
 
     def sample(self, column: int, n: int = 200) -> list[str]:
         """The distinct values of the first rows."""

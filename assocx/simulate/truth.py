@@ -69,6 +69,8 @@ class Simulation:
 
         It is that of an association drawn at random. Finding large groups more often, with all
         their members key, oversamples them; and missing members lowers the unstandardized rate.
+        Standardized, it is that chance over `true_M`; the estimator weights animals by their
+        number of associates, and so runs lower where groups differ in size.
         """
         classes = self.true_classes
         remaining = np.exp(-classes["mu"].to_numpy()) ** np.array(as_list(lags), float)[:, None]

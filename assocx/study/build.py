@@ -83,7 +83,9 @@ class StudyTables:
         if times is not None:
             coords["group_time"] = ("group_row", times)
         if "label" in self.groups:
-            coords["group_label"] = ("group_row", _plain(self.groups["label"])[used])
+            # Without fastpath, xarray copies every label to see whether it is a date.
+            labels = _plain(self.groups["label"])[used]
+            coords["group_label"] = xr.Variable("group_row", labels, fastpath=True)
         for name, column in self.groups.items():
             if name not in ("time", "label"):
                 free = _free_name(f"{GROUP_PREFIX}{name}", coords)
