@@ -92,7 +92,7 @@ changed_fields <- function(stored, rebuilt) {
   differs <- function(name) {
     a <- .subset2(stored, name)
     b <- .subset2(rebuilt, name)
-    if (identical(a, b) || (is.character(a) && length(a) == 1)) {
+    if (identical(a, b) || (is.character(a) && !is.data.frame(stored))) {
       return(FALSE)
     }
     if (is.list(a) && is.list(b) && !is.null(names(a))) {

@@ -16,4 +16,6 @@ The chance that an animal's associate is one again so many periods later.
 
 It is that of an association drawn at random. Finding large groups more often, with all
 their members key, oversamples them; and missing members lowers the unstandardized rate.
+Standardized, it is that chance over \code{true_M}; the estimator weights animals by their
+number of associates, and so runs lower where groups differ in size.
 }
