@@ -29,7 +29,7 @@ def drawn(
     before = set(plt.get_fignums())
     try:
         ax = draw()
-        figure = ax.get_figure(root=True)
+        figure = ax.figure
         _label(ax, labels)
         usual = figure.get_size_inches()
         figure.set_size_inches(width or usual[0], height or usual[1])
@@ -48,7 +48,7 @@ def drawn(
 def _label(ax: Any, labels: dict[str, Any]) -> None:
     for name, value in labels.items():
         if name == "main":  # an Axes' own title would lie over a legend above it
-            ax.get_figure(root=True).suptitle(literal(value))
+            ax.figure.suptitle(literal(value))
         elif name in ("xlab", "ylab"):
             ax.set(**{f"{name}el": literal(value)})
         else:
