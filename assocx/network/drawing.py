@@ -187,7 +187,7 @@ def draw_animals(
     # A box, since a halo would turn the ids into outlines in SVG and PDF.
     box = {"boxstyle": "round,pad=0.08", "facecolor": "white", "alpha": 0.6, "linewidth": 0}
     for name, point in zip(network.ids, points, strict=True) if labels else ():
-        offset: Any = {"xytext": (0, 5), "textcoords": "offset points", "ha": "center"}
+        offset: Any = {"xytext": (0, 6.5), "textcoords": "offset points", "ha": "center"}
         ax.annotate(literal(name), point, size=7, bbox=box, **offset)
     _legend(ax, keys)
     ax.set_aspect("equal", adjustable="datalim")
