@@ -8,6 +8,7 @@ from ..analyses import Analyses
 from ..content import Section, with_limits
 
 _SHOWN = 12
+_REPLICATES = 400
 _ASSUMES = {
     "simple_ratio": "It assumes that a pair is as likely to be recorded together as apart. If "
     "whole groups are found or missed, it runs low, and the half-weight index suits better.",
@@ -68,12 +69,13 @@ def _with_block_errors(section: Section, analyses: Analyses) -> AssociationIndex
     name, seed = analyses.index_name, analyses.seed
     try:
         index = association_index(subset_study(analyses.study, ids), name)
-        resampled = index.bootstrap(rng=seed, blocks="auto")
+        resampled = index.bootstrap(_REPLICATES, rng=seed, blocks="auto")
     except NotEstimableError:  # too few periods
         return analyses.index
     section.code += [
         f"closest = asx.subset_study(study, {ids!r})",
-        f"asx.association_index(closest, {name!r}).bootstrap(rng={seed}, blocks='auto').plot()",
+        f"asx.association_index(closest, {name!r})"
+        f".bootstrap({_REPLICATES}, rng={seed}, blocks='auto').plot()",
     ]
     section.methods.append("Those shown for the strongest bonds rest on a block bootstrap.")
     return resampled
