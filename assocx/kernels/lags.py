@@ -181,8 +181,9 @@ def count_resightings(
     far: np.ndarray,
     totals: np.ndarray,
     touching: np.ndarray,
+    by_lot: np.ndarray,
 ) -> None:
-    """Pair each cell with the cells `near[cell]:far[cell]`. An animal's lot goes with a block."""
+    """Pair each cell with the cells `near[cell]:far[cell]`. `by_lot` is (lot of animals, lag)."""
     for cell in range(len(step)):
         now, own_block, own_lot = step[cell], block[cell], lot[cell]
         for later in range(np.uint64(near[cell]), np.uint64(far[cell])):
@@ -191,5 +192,4 @@ def count_resightings(
             touching[own_block, lag, REPEATS] += 1
             if other_block != own_block:
                 touching[other_block, lag, REPEATS] += 1
-            if own_lot != own_block and own_lot != other_block:
-                touching[own_lot, lag, REPEATS] += 1
+            by_lot[own_lot, lag] += 1

@@ -22,13 +22,14 @@ class Animals:
     weight: float = 1.0  # of a typical comparison: 1 unless the keys are capped
     exposure: float = 0.0  # periods between first and last sighting, summed over the animals
     hidden: float = 0.0  # the share of that time in which blocks cannot reveal an event's noise
+    block_length: float = 0.0  # the study's span over its number of blocks
 
     @classmethod
     def of(cls, sightings: Sightings, blocks: np.ndarray | None, keys: Keys) -> "Animals":
         presence = sightings.presence
         block = np.zeros(len(presence.period), int) if blocks is None else blocks[presence.period]
         seen = np.flatnonzero(sightings.is_column & (sightings.periods_seen > 0))
-        first, last = (presence.period[presence.start[seen + end] - end] for end in (0, 1))
+        first, last = first_and_last(sightings, seen)
         spans = sightings.step[last] - sightings.step[first]
         new_block = run_starts(presence.individual) | run_starts(block)
         # The jackknife does see what befalls an animal that is known from just two blocks.
@@ -39,13 +40,23 @@ class Animals:
             without = (sums.sum() - sums) / (sizes.sum() - sizes)
         weight = float(links @ keys.weight / links.sum()) ** 2
         exposure = float(spans.sum())
-        return cls(
-            keys.mean_associates, without, weight, exposure, spans @ hidden / max(exposure, 1)
-        )
+        share = spans @ hidden / max(exposure, 1)
+        block_length = float(sightings.step[-1] - sightings.step[0]) / len(sizes)
+        return cls(keys.mean_associates, without, weight, exposure, share, block_length)
 
     def event_noise(self, rate: float) -> float:
         """The relative error of a rate that comes of there being only so many deaths or partings.
 
         Each shows in every block after it, so leaving out blocks of periods does not reveal it.
+        That holds only for bonds that outlast a block.
         """
-        return float(np.sqrt(_INEFFICIENCY * self.hidden / max(rate * self.exposure, 1)))
+        blocks = rate * self.block_length
+        outlasting = (1 + blocks) * np.exp(-blocks)  # their share of all the time spent in bonds
+        variance = _INEFFICIENCY * self.hidden * outlasting / max(rate * self.exposure, 1)
+        return float(np.sqrt(variance))
+
+
+def first_and_last(sightings: Sightings, animals: np.ndarray) -> list[np.ndarray]:
+    """The periods of the first and of the last sighting, for animals that were seen."""
+    presence = sightings.presence
+    return [presence.period[presence.start[animals + end] - end] for end in (0, 1)]

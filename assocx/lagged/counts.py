@@ -29,6 +29,7 @@ class LagCounts:
     lags: np.ndarray  # int64, ascending
     totals: np.ndarray  # (quantity, lag)
     without: np.ndarray  # (quantity, block, lag): the totals with that block left out
+    without_animals: np.ndarray | None = None  # (quantity, lot, lag): the same for lots of animals
 
     @classmethod
     def from_dense(cls, totals: np.ndarray, touching: np.ndarray) -> "LagCounts":
@@ -71,6 +72,11 @@ class LagCounts:
     def replicates(self) -> np.ndarray:
         """`without`, for the active blocks."""
         return self.without if self.active_blocks.all() else self.without[:, self.active_blocks]
+
+    @property
+    def jackknives(self) -> list[np.ndarray]:
+        """The replicates by block, and then any by lot of animals."""
+        return [self.replicates] + ([] if self.without_animals is None else [self.without_animals])
 
     @property
     def n_blocks(self) -> int:

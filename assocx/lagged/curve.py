@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -25,6 +25,7 @@ from .custom import CustomModel
 from .fit import DecayFit
 from .formulas import default_formulas, parse_model
 from .models import Model
+from .uncertainty import larger_error
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -85,7 +86,9 @@ class LaggedRate(Estimates):
     @property
     def bse(self) -> pd.Series:
         """Jackknife standard errors; NaN where the rate rests on too few blocks."""
-        return self._by_lag(jackknife_se(self._replicate_rates), "se")
+        with np.errstate(invalid="ignore"):
+            rates = [np.divide(*self._binned(counts)) for counts in self._counts.jackknives]
+        return self._by_lag(reduce(larger_error, map(jackknife_se, rates)), "se")
 
     @property
     def null(self) -> pd.Series:
@@ -133,7 +136,7 @@ class LaggedRate(Estimates):
                 of named parameters. For an identification rate: "closed", "emigration",
                 "emigration + return" or "emigration + return + mortality".
             method: "likelihood", on the counts at each lag; or the paper's "least_squares", on
-                the rates of the bins.
+                the rates of the bins (of each lag, if the curve both rises and falls).
             start: for a function, each parameter's starting value.
             bounds: for a function, the lowest and the highest value of any parameter.
         """
@@ -224,13 +227,6 @@ class LaggedRate(Estimates):
     @cached_property
     def _potential(self) -> np.ndarray:
         return self._summing @ self._counts.potential
-
-    @cached_property
-    def _replicate_rates(self) -> np.ndarray:
-        """(block, bin)."""
-        repeats, potential = self._binned(self._counts.replicates)
-        with np.errstate(invalid="ignore"):
-            return repeats / potential
 
     def _null_repeats(self, counts: np.ndarray) -> np.ndarray:
         if self._given_null is not None:

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -64,6 +64,10 @@ class CustomModel(Model):
     def _units(self) -> np.ndarray:
         return np.array([abs(value) or 1.0 for value in self.start.values()])
 
+    def oscillates(self, lags: np.ndarray) -> bool:
+        changes = np.diff(self._rates(np.array(list(self.start.values())) / self._units, lags))
+        return bool((changes > 1e-12).any() and (changes < -1e-12).any())
+
     def quantity(self, name: str) -> Quantity:
         return Quantity("plain", *self.limits[name], unit=abs(self.start[name]) or 1.0)
 
@@ -93,6 +97,18 @@ class CustomModel(Model):
 
     def values(self, theta: np.ndarray) -> Values:
         return dict(zip(self.start, (theta * self._units).T, strict=True))
+
+    def decays(self, theta: np.ndarray, data: Objective) -> list[tuple[float, np.ndarray]]:
+        """The function names no rate, so take its decline over the later half of the lags."""
+        with np.errstate(all="ignore"):
+            rates = self._rates(theta[0], data.lags)
+            middle = max(np.searchsorted(data.lags, data.lags[-1] / 2, "right") - 1, 0)
+            rate = np.log(rates[middle] / rates[-1]) / (data.lags[-1] - data.lags[middle])
+            steeper = replace(data, repeats=data.potential * rates * (1 - rate * data.lags))
+            _, score, information = steeper.evaluate(self.curve, theta)
+        if not (rate > 0 and np.isfinite(score.sum() + information.sum())):
+            return []
+        return [(float(rate), np.linalg.lstsq(information[0], score[0])[0])]
 
     def _rates(self, theta: np.ndarray, lags: np.ndarray) -> np.ndarray:
         values = dict(zip(self.start, (theta * self._units).tolist(), strict=True))

@@ -36,10 +36,12 @@ def jackknife_dispersion(counts: LagCounts, fitted: np.ndarray) -> float:
     knots = np.linspace(position[0], position[-1] + 1e-9, _KNOTS)
     changes = np.array([np.interp(position, knots, height) for height in np.eye(_KNOTS)])
     binomial = (changes * counts.potential * rate * (1 - rate)) @ changes.T
-    scores = (counts.replicates[REPEATS] - rate * counts.replicates[POTENTIAL]) @ changes.T
-    jackknife = (len(scores) - 1) * np.cov(scores.T, bias=True)
     # Lags at which next to no repeat or parting is expected can neither show nor hide anything.
     variances, directions = np.linalg.eigh(binomial)
     telling = variances > min(1e-3, variances[-1] / 2)
-    along = ((jackknife @ directions) * directions).sum(axis=0)
-    return float(np.mean(along[telling] / np.maximum(variances[telling], 1e-3)))
+    ratios = []
+    for replicates in counts.jackknives:
+        scores = (replicates[REPEATS] - rate * replicates[POTENTIAL]) @ changes.T
+        along = (len(scores) - 1) * (scores @ directions).var(axis=0)
+        ratios.append(np.mean(along[telling] / np.maximum(variances[telling], 1e-3)))
+    return float(max(ratios))

@@ -1,6 +1,6 @@
 """A decay model fitted to a rate."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -51,15 +51,19 @@ class DecayFit(Estimates):
         if not counts.repeats.any():
             raise NotEstimableError(NO_REPEATS)
         lags = counts.lags.astype(float)
-        data, replicates = (
+        squares = method == "least_squares"
+        on_bins = squares and not model.oscillates(lags)
+        data, replicates, *by_animal = (
             Objective(rate._bin_lags, *rate._binned(part), least_squares=True)
-            if method == "least_squares"
-            else Objective(lags, part[REPEATS], part[POTENTIAL])
-            for part in (counts.totals[:, None], counts.replicates)
+            if on_bins
+            else Objective(lags, part[REPEATS], part[POTENTIAL], squares)
+            for part in (counts.totals[:, None], *counts.jackknives)
         )
         found = best_fit(model, data)
         llf = log_likelihood(counts.repeats, counts.potential, model.curve(found.theta, lags)[0][0])
-        precision = Precision(model, found.theta, data, replicates)
+        precision = Precision(model, found.theta, data, replicates, rate._animals)
+        for lots in by_animal:
+            precision = replace(precision, by_animal=replace(precision, replicates=lots))
         return cls(model.formula, method, bool(found.converged[0]), llf, rate, precision)
 
     @property
@@ -235,10 +239,8 @@ class DecayFit(Estimates):
         means = None if means is None else means[self._rate._counts.active_blocks]
         replicates = self._value_matrix(self._precision.refitted, means)
         errors = self._precision.standard_error(self._value_matrix, replicates)
-        for place, (name, value) in enumerate(estimates.items()):
+        for place, name in enumerate(estimates.index):
             quantity = self._model.quantity(name)
-            if quantity == RATE and self.method == "likelihood":
-                errors[place] = np.hypot(errors[place], value * animals.event_noise(value))
             # Replicates that all stay on a bound show no error, which is not to say there is none.
             stuck = all(on_boundary(quantity, v, self._longest_lag) for v in replicates[:, place])
             if stuck or name in self._unidentified:

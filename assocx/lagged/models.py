@@ -49,6 +49,10 @@ class Model(ABC):
         """Whether the curve is so smooth in log lag that starts can be tried on grouped lags."""
         return False
 
+    def oscillates(self, lags: np.ndarray) -> bool:
+        """Whether the curve both rises and falls, so that no one lag can stand for a bin."""
+        return not self.smooth
+
     @abstractmethod
     def quantity(self, name: str) -> Quantity: ...
 
@@ -66,6 +70,10 @@ class Model(ABC):
     @abstractmethod
     def values(self, theta: np.ndarray) -> Values:
         """The parameters of `names`, and any that follow from them."""
+
+    @abstractmethod
+    def decays(self, theta: np.ndarray, data: Objective) -> list[tuple[float, np.ndarray]]:
+        """Each rate of decay of one fit, with the derivative of theta by that rate's log."""
 
 
 @dataclass(frozen=True)
@@ -161,6 +169,13 @@ class ClassModel(Model):
         if self.scaled:
             slopes[:, -1] = rates
         return rates, slopes
+
+    def decays(self, theta: np.ndarray, data: Objective) -> list[tuple[float, np.ndarray]]:
+        return [
+            (float(np.exp(theta[0, column])), np.eye(theta.shape[1])[column])
+            for column, place in enumerate(self._timed, len(self.classes) - 1)
+            if self.classes[place] == "casual"
+        ]
 
     def _left(self, theta: np.ndarray) -> np.ndarray:
         """The share that the classes before each one have left."""

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..inference.jackknife import MIN_BLOCKS
+from .animals import Animals
 from .models import Model, Quantity
 from .optimize import Objective
 from .search import refits
@@ -24,6 +25,8 @@ class Precision:
     theta: np.ndarray
     data: Objective
     replicates: Objective
+    animals: Animals
+    by_animal: "Precision | None" = None  # the same fit, with lots of animals in place of blocks
 
     @cached_property
     def refitted(self) -> np.ndarray:
@@ -38,9 +41,16 @@ class Precision:
     def standard_error(
         self, of: Callable[[np.ndarray], np.ndarray], replicates: np.ndarray | None = None
     ) -> np.ndarray:
-        """The jackknife error of `of(theta)`, which is (problem, quantity).
+        """The error of `of(theta)`, which is (problem, quantity)."""
+        error = self._jackknife_error(of, replicates)
+        if self.by_animal is not None:
+            error = larger_error(error, self.by_animal._jackknife_error(of))
+        return np.sqrt(error**2 + self._variances(of, self._event_covariance)[0].clip(0))
 
-        With the likelihood, each replicate is weighted by the share of the information that is
+    def _jackknife_error(
+        self, of: Callable[[np.ndarray], np.ndarray], replicates: np.ndarray | None = None
+    ) -> np.ndarray:
+        """With the likelihood, each replicate is weighted by the share of the information that is
         left in it. For equal blocks that is the usual (n - 1) / n; but the one bout that
         holds all the long lags no longer swamps the error. Least squares keeps the paper's way.
         """
@@ -68,6 +78,14 @@ class Precision:
             return ((covariance @ slopes) * slopes).sum(axis=1)
 
     @cached_property
+    def _event_covariance(self) -> np.ndarray:
+        """What the small number of deaths or partings adds, unseen by the jackknife."""
+        covariance = np.zeros((1, self.theta.size, self.theta.size))
+        for rate, slope in self.model.decays(self.theta, self.data):
+            covariance += np.outer(slope, slope) * self.animals.event_noise(rate) ** 2
+        return covariance
+
+    @cached_property
     def _covariance(self) -> np.ndarray:
         return self._inverse_information(self.data)
 
@@ -83,6 +101,11 @@ class Precision:
         # The ridge gives a direction without information a vast variance, not an error.
         identity = np.eye(len(slopes))
         return np.linalg.inv(information + identity * (1e-7 + 1e-13 * information))
+
+
+def larger_error(by_block: np.ndarray, by_animal: np.ndarray) -> np.ndarray:
+    """Both jackknives see the luck of single sightings, so their sum would count it twice."""
+    return np.where(by_animal > by_block, by_animal, by_block)
 
 
 def limits(quantity: Quantity, estimate: float, margin: float) -> tuple[float, float]:

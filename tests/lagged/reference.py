@@ -49,10 +49,10 @@ class Reference:
                         sums[lag] += self.weight[key, time] * np.array([time in met, size])
         return _with_data(sums)
 
-    def identification(self, not_marked=frozenset()):
+    def identification(self, left_out=frozenset()):
         sums = defaultdict(lambda: np.zeros(2))
         for early, late in combinations(self.times, 2):
-            before, after = (self.seen[early] & self.rows) - not_marked, self.seen[late] & self.rows
+            before, after = ((self.seen[time] & self.rows) - left_out for time in (early, late))
             sums[late - early] += len(before & after), len(before) * len(after)
         return _with_data(sums)
 

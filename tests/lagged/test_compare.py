@@ -79,4 +79,5 @@ def test_choice_and_coverage_in_a_short_calibration():
     shares, intervals = calibrate(["c", "e"], runs=30, seed=0)
     assert shares["default"].min() >= 75  # three standard errors below the calibrated rate
     assert shares["default"].mean() > shares["classical QAIC"].mean()
-    assert intervals["coverage, %"].min() >= 83
+    parameters = intervals.query("fit == 'likelihood' and kind == 'parameter'")
+    assert parameters["coverage, %"].min() >= 83

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from assocx.lagged import counts, intermediate
 from assocx.lagged.counts import association_counts
-from assocx.lagged.identification import identification_counts, lots_of
+from assocx.lagged.identification import LOTS, identification_counts, lots_of, stays_of
 from assocx.lagged.intermediate import intermediate_counts
 from assocx.lagged.keys import keys_of
 from assocx.study import sightings_of
@@ -65,12 +65,16 @@ def test_intermediate_counts(case, standardized, cap):
 @given(cases())
 def test_identification_counts(case):
     *_, sightings, blocks, max_lag = case
-    lots = lots_of(sightings, blocks.max() + 1)
+    found = identification_counts(sightings, blocks, max_lag)
+    assert_replicates(found, case, lambda reference, _: reference.identification())
 
-    def count(reference, block):
-        return reference.identification(set(sightings.ids[lots == block]))
-
-    assert_replicates(identification_counts(sightings, blocks, max_lag), case, count)
+    seen = np.flatnonzero(sightings.is_row & (sightings.periods_seen > 0))
+    lots, stays = lots_of(sightings, LOTS)[seen], stays_of(sightings, seen)
+    assert (found.without_animals is None) == (len(set(lots)) < 3)
+    for place, lot in enumerate(np.unique(lots) if len(found.jackknives) > 1 else []):
+        expected = Reference(*case[:3]).identification(set(sightings.ids[seen[lots == lot]]))
+        kept = stays[lots != lot].sum() / stays.sum()
+        assert_same(found.lags, found.without_animals[:, place] * [[1], [kept]], expected, max_lag)
 
 
 @pytest.mark.parametrize("standardized", [False, True])

@@ -8,7 +8,7 @@ import assocx as asx
 from assocx.lagged.formulas import default_formulas, parse_model
 from assocx.simulate import fission_fusion, whitehead_1995
 from tests.support import study_of
-from validation.calibration.lagged import CASES
+from validation.calibration.lagged import CASES, own_dying
 
 pytestmark = pytest.mark.filterwarnings("ignore::assocx.FitWarning")
 
@@ -93,8 +93,37 @@ def test_identification_models_by_simulation(name):
     fit = asx.lagged_identification_rate(simulation.study).compare_models().best
     assert fit.model == case.models[0]
     for parameter, truth in case.truth(simulation).items():
-        assert abs(fit.params[parameter] - truth) < 3 * fit.bse[parameter] < 1.5 * truth
+        estimate, error = fit._all_estimates(0.05).loc[parameter, ["estimate", "se"]]
+        assert abs(estimate - truth) < 3 * error < 1.5 * truth
     assert "study area holds" in fit.describe()
+
+
+def test_error_of_a_closed_population_is_near_its_spread():
+    case = CASES["closed"]
+    fits = [case.rate(case.simulate(rng=seed).study).fit("closed") for seed in range(30)]
+    spread = np.std([fit.params["N"] for fit in fits])
+    assert 0.7 < np.median([fit.bse["N"] for fit in fits]) / spread < 2.5
+
+
+def test_every_kind_of_fit_allows_for_the_noise_of_deaths():
+    rate = asx.lagged_association_rate(CASES["turnover"].simulate(rng=12).study)
+    built_in = rate.fit(4)
+    error = built_in.bse["mu_casual2"]
+    for fit in (built_in, rate.fit(4, "least_squares"), rate.fit(own_dying)):
+        assert fit.bse["mu_casual2"] == pytest.approx(error, rel=0.2)
+        point = fit.predict_interval(399).iloc[0]
+        assert point["se"] / point["rate"] == pytest.approx(399 * error, rel=0.25)
+
+
+def test_least_squares_does_not_average_a_cycle_away():
+    def wave(lags, height=0.2, cycle=14.5):
+        return 0.5 + height * np.cos(2 * np.pi * lags / cycle)
+
+    rate = asx.lagged_association_rate(CASES["cyclical"].simulate(rng=13).study)
+    lags = np.array([1, 7, 102, 190])
+    for model in ("rapid + permanent + cyclical", wave):
+        fitted = rate.fit(model, "least_squares").predict(lags)
+        np.testing.assert_allclose(fitted, wave(lags, 0.25, 14.6), atol=0.05)
 
 
 def test_identification_parameters_mean_what_they_say():
