@@ -19,6 +19,7 @@ from .cli_support import (
     option,
     read_study,
     reading_options,
+    refuse_unused,
     require_not_input,
     show,
     stopping_at_once,
@@ -74,6 +75,8 @@ def report(
     """Analyse a file of sightings, and explain the results on one page."""
     if example and (files or given_options(options)):
         raise DataError("--example takes no file, and no options for reading one.")
+    if tables is None:
+        refuse_unused(["tables_format"], "without --tables")
     if not example and not files:
         raise DataError("Give a file of sightings, or try --example.")
     with stopping_at_once():
@@ -106,6 +109,9 @@ def check(files: tuple[str, ...], **options: Any) -> None:
     """
     if not files:
         raise DataError("Give a file of sightings.")
+    if files[0].lower().endswith(".nc"):
+        show(str(asx.describe_study(read_study(files, options))))
+        return
     with stopping_at_once():
         result = asx.check_sightings(list(files), **given_options(options))
     summary = result.summary()
@@ -135,6 +141,7 @@ def convert(
     require_not_input(out, files, options)
     study = read_study(files, options, min_sightings)
     if out.lower().endswith(".nc"):
+        refuse_unused(["to"], "on a saved study")
         asx.save_study(study, out)
     else:
         asx.export_results(asx.to_gbi(study) if to == "gbi" else asx.to_sightings(study), out)

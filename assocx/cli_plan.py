@@ -15,6 +15,7 @@ from .cli_support import (
     option,
     read_study,
     reading_options,
+    refuse_unused,
     require_not_input,
     show,
     stopping_at_once,
@@ -101,9 +102,14 @@ def plan(
             "Give one of: a pilot study's file, values for the equations such as -S 0.5, or "
             "--simulate. See assocx plan --help."
         )
+    if not files:
+        refuse_unused([*options, "min_sightings"], "without a pilot study")
+    if simulate:
+        refuse_unused(["r"], "with --simulate")
+    else:
+        refuse_unused(["periods", "n_runs", "seed"], "without --simulate")
     if from_equations:
-        if out:
-            raise DataError("--out goes with a pilot study or with --simulate.")
+        refuse_unused(["out", "index"], "on the equations")
         show("\n".join(_solved(r, **knowns)))
         return
     if out:
@@ -113,13 +119,24 @@ def plan(
         if files:
             result = asx.power.plan(read_study(files, options, min_sightings), r, index)
         else:
-            society = {
-                name: _numbers(text) for name, _, text in (s.partition("=") for s in simulate)
-            }
+            society = _society(simulate)
             result = asx.power.simulate(_numbers(periods), n_runs, index=index, rng=seed, **society)
         show(str(result))
     if out:
         _write(result, out)
+
+
+def _society(settings: tuple[str, ...]) -> dict[str, Any]:
+    society = {name: _numbers(text) for name, _, text in (s.partition("=") for s in settings)}
+    for name, flag in {
+        "periods": "periods",
+        "n_runs": "n-runs",
+        "index": "index",
+        "rng": "seed",
+    }.items():
+        if name in society:
+            raise DataError(f"Give {name} with --{flag}, not with --simulate.")
+    return society
 
 
 def _numbers(text: str) -> Any:

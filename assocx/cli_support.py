@@ -6,12 +6,13 @@ import shlex
 import signal
 import sys
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 import assocx as asx
 
@@ -151,6 +152,19 @@ def study_and_code(
     else:
         study, code = asx.load_study(files[0]), f"asx.load_study({files[0]!r})"
     return well_known(study, f"study = {code}", min_sightings)
+
+
+def refuse_unused(names: Collection[str], reason: str) -> None:
+    """An option that would have no effect is a mistake that the user should hear of."""
+    context = click.get_current_context()
+    unused = [
+        param.opts[0]
+        for param in context.command.params
+        if param.name in names
+        and context.get_parameter_source(str(param.name)) is ParameterSource.COMMANDLINE
+    ]
+    if unused:
+        raise DataError(f"{', '.join(unused)} would have no effect {reason}.")
 
 
 def well_known(study: Any, code: str, min_sightings: int | None) -> tuple[Any, str]:

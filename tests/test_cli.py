@@ -45,6 +45,11 @@ def test_help_imports_no_numerical_library():
         ("report in.csv --min-sightings 9", "the most is 2"),
         ("report in.csv --example", "takes no file"),
         ("convert in.csv --out in.csv", "is an input"),
+        ("report in.csv --n-permutations 10", "at least 19"),
+        ("report in.csv --tables-format tex", "no effect without --tables"),
+        ("convert in.csv --out study.nc --to gbi", "--to would have no effect"),
+        ("plan -S 0.5 --period 1W", "--period would have no effect"),
+        ("plan --simulate rng=1", "--seed"),
         ("plan", "Give one of"),
         ("plan -S 0", "above 0"),
         ("plan --simulate fidelty=1", "Did you mean 'fidelity'"),
@@ -76,6 +81,7 @@ def test_check_and_report_give_the_same_findings(file):
 
 def test_a_converted_study_is_read_back(file):
     run("convert", file, "--out", "study.nc")
+    assert "2021-05-01 to 2021-05-02" in run("check", "study.nc")
     run("convert", "study.nc", "--out", "matrix.csv", "--to", "gbi")
     assert pd.read_csv("matrix.csv")[["Ansa", "Brio"]].to_numpy().tolist() == [[1, 1], [1, 0]]
 

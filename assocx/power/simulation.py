@@ -120,7 +120,9 @@ def simulate(
     n_permutations = as_int(n_permutations, "n_permutations")
     if alpha < 1 / (n_permutations + 1):
         raise DataError(f"With n_permutations={n_permutations}, no p-value can reach {alpha:g}.")
-    settings = inspect.signature(fission_fusion).parameters
+    settings = [
+        n for n in inspect.signature(fission_fusion).parameters if n not in ("periods", "rng")
+    ]
     society = {as_choice(name, "A setting", settings): value for name, value in society.items()}
     run = _Run(society, n_permutations, spacing, index_name(index, with_denominator=True))
     each = np.repeat(lengths, n_runs).tolist()

@@ -55,7 +55,7 @@ class Analyses:
     def cautious(self) -> SocialDifferentiation:
         """The estimate by which the data are judged."""
         everyone, overlapping = self.differentiation, self.among_contemporaries
-        if overlapping is None or everyone.never_overlapped <= TURNOVER:
+        if overlapping is None or not everyone.never_overlapped > TURNOVER:
             return everyone
         return overlapping if overlapping.params["r"] < everyone.params["r"] else everyone
 

@@ -25,7 +25,14 @@ from .references import cited_in
 from .sections import bonds, data, duration, network, preference, sufficiency
 
 TABLE_FORMATS = ("csv", "xlsx", "tex")
+TABLE_NAMES = frozenset(
+    ["findings", "effort", "animals", "differentiation", "effort_needed",
+     "indices", "preference_test", "pairs", "lagged_rate", "lagged_counts", "intermediate_rate",
+     "decay_models", "decay_parameters", "identification_rate", "residence_models",
+     "residence_parameters", "communities", "network_measures", "classes"]
+)  # fmt: skip
 _TABLE_STEM = "assocx"
+_FEWEST_PERMUTATIONS = 19  # for a p-value of 0.05
 _MOST_LATEX_ROWS = 500
 _LIBRARIES = ("numpy", "scipy", "pandas", "xarray", "numba", "graspologic-native")
 _SECTIONS = (
@@ -65,6 +72,9 @@ class Report:
         )
         if long:
             export_results({name: frames[name] for name in long}, folder / f"{_TABLE_STEM}.csv")
+        # An earlier run's numbers must not pass for those of an analysis that this one lacks.
+        for name in TABLE_NAMES - set(frames):
+            (folder / f"{_TABLE_STEM}_{name}.csv").unlink(missing_ok=True)
 
 
 def _most_rows(suffix: str) -> float:
@@ -139,7 +149,11 @@ def build_report(
     from tqdm import tqdm
 
     seed = as_int(rng, "rng", 0) if is_number(rng) else int(as_generator(rng).integers(10**9))
-    n = None if n_permutations is None else as_int(n_permutations, "n_permutations")
+    n = (
+        None
+        if n_permutations is None
+        else as_int(n_permutations, "n_permutations", _FEWEST_PERMUTATIONS)
+    )
     analyses = Analyses(study, index_name(index), bool(standardized), n, seed)
     description = describe_study(study)
     sections = []

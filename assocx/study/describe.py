@@ -1,7 +1,7 @@
 """Effort, discovery and group sizes."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -26,12 +26,14 @@ class StudyDescription(Results):
         effort: by period: `groups`, `sightings`, `individuals`, `new` and `discovered` so far.
         individuals: by animal seen: its `sightings`, `periods`, and `first` and `last` period.
         group_sizes: how many groups had each size; None where the study records pairs.
+        span: the times of the first and the last group; None without times.
         notes: what was left out, merged or found doubtful when the study was built.
     """
 
     effort: pd.DataFrame
     individuals: pd.DataFrame
     group_sizes: pd.Series | None
+    span: tuple[Any, Any] | None
     notes: tuple[Note, ...]
     _rule: PeriodRule
 
@@ -77,8 +79,8 @@ class StudyDescription(Results):
             "Periods with sightings": self.n_periods,
             "Period": self._rule.describe(),
         }
-        if self._rule.kind != "group":
-            facts["Span"] = " to ".join(map(format_value, self.effort.index[[0, -1]]))
+        if self.span is not None:
+            facts["Span"] = " to ".join(map(format_value, self.span))
         facts["Periods per animal"] = (
             f"median {format_value(periods.median())}, from {periods.min():,} to {periods.max():,}"
         )
@@ -126,10 +128,14 @@ def describe_study(study: xr.Dataset) -> StudyDescription:
         index=pd.Index(sightings.ids[seen], name="individual"),
     )
     sizes = pd.Series(np.diff(sightings.group_start), name="size").value_counts().sort_index()
+    span = None
+    if "group_time" in study.variables:
+        span = tuple(pd.Index(study["group_time"].values[sightings.group_row[[0, -1]]]))
     return StudyDescription(
         effort,
         individuals,
         sizes if sightings.has_groups else None,
+        span,
         notes_of(study),
         sightings.rule,
     )

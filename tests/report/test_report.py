@@ -10,6 +10,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import assocx as asx
+from assocx.report.document import TABLE_NAMES
 from tests.report.pages import Page, report
 from tests.support import require, small_groups, study_of
 
@@ -138,10 +139,30 @@ def test_tables_come_in_other_formats(tmp_path, suffix):
     study = asx.simulate.fission_fusion(40, 6, 20, n_units=12, rng=1).study
     answers(study, tmp_path, tables=tmp_path, tables_format=suffix, n_permutations=99)
     if suffix == "xlsx":
-        assert pd.read_excel(tmp_path / "assocx.xlsx", "effort", engine="calamine")["sightings"].sum() == 800
+        assert (
+            pd.read_excel(tmp_path / "assocx.xlsx", "effort", engine="calamine")["sightings"].sum()
+            == 800
+        )
     else:
         assert "Can these data carry a network?" in (tmp_path / "assocx.tex").read_text()
         assert len(pd.read_csv(tmp_path / "assocx_indices.csv")) > 500
+
+
+def test_no_table_of_an_earlier_run_is_left(example, tmp_path):
+    shutil.copytree(example[0] / "tables", tmp_path, dirs_exist_ok=True)
+    assert {file.stem.removeprefix("assocx_") for file in tmp_path.iterdir()} == TABLE_NAMES
+    (tmp_path / "assocx_mine.csv").touch()
+    answers(study_of([(1, "ab"), (1, "bc")]), tmp_path, tables=tmp_path)
+    assert not (tmp_path / "assocx_lagged_rate.csv").exists()
+    assert (tmp_path / "assocx_mine.csv").exists()
+
+
+def test_the_page_says_when_data_are_focal_or_selected(tmp_path):
+    study = asx.simulate.fission_fusion(12, 3, 20, keys_per_group=1, rng=1).study
+    answers(study.isel(individual=slice(5)), tmp_path)
+    text = Page((tmp_path / "report.html").read_text()).text
+    assert "The data are focal" in text
+    assert "between 5 selected individuals and 12 selected associates" in text
 
 
 REAL = {

@@ -78,6 +78,7 @@ def test_joining_restores_a_split_study_and_refuses_conflicts(study):
 
 def test_periods_can_be_recut(study):
     yearly = asx.set_period(study, "1Y")
+    assert asx.describe_study(yearly.isel(period=[1])).span == (DAYS[2], DAYS[2])
     assert yearly.seen.sum("period").values.tolist() == [2, 1, 3, 1]
     assert asx.set_period(asx.set_period(yearly, "group"), "1D").equals(study)
 

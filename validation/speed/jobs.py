@@ -21,7 +21,7 @@ INPUTS = {
 FILES = {
     "pairs": ("pd.read_csv('pairs.csv')", "read.csv('pairs.csv')"),
     "reads": ("pd.read_csv('reads.csv')", "read.csv('reads.csv')"),
-    "dense": ("study.associated.values", "to_array(study)"),
+    "dense": ("study.associated.values", "to_array(study)$associated"),
 }
 
 # Lazy results are asked for what a user reads first.
@@ -117,5 +117,5 @@ def in_r(code: str) -> str:
     code = re.sub(r"^list\((.*)\)$", r"\1", code)
     code = re.sub(r"\{(.*)\}", lambda m: f"list({m[1].replace(':', ' =')})", code)
     code = code.replace(".fit(", ".fit_decay(").replace("True", "TRUE").replace("False", "FALSE")
-    code = re.sub(r"\)\.(\w+)\b(?!\()", r")$\1", code)
+    code = re.sub(r"\)\.(\w+)\b(?!\()", r") |> _$\1", code)
     return re.sub(r"\.(\w+)\(", r" |> \1(", code)

@@ -50,7 +50,7 @@ timed("social differentiation", "aninet", function() {
 })
 timed("lagged rate, with jackknife", "rCLIFII", function() {
   counts <- rCLIFII::lar_nonparametric_estimation(by_day, days, mtau = 1000)
-  counts$g_m / counts$g_n
+  (counts$g_m / counts$g_n)[counts$g_n > 0]
 })
 timed("Mantel", "vegan", function() vegan::mantel(as.dist(y), as.dist(a), permutations = 999)$statistic)
 permutations <- if (n > 200) 10 else 100

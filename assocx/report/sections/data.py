@@ -7,7 +7,7 @@ import numpy as np
 
 from ...errors import counted
 from ...inference.plotting import BLUE, axes_or_new
-from ...study import StudyDescription, describe_study
+from ...study import Sightings, StudyDescription, describe_study, sightings_of
 from ..analyses import Analyses
 from ..content import HALF, Section
 
@@ -23,6 +23,9 @@ def write(section: Section, analyses: Analyses) -> None:
     section.facts(read | description._facts())
     if "understood" in attrs:
         section.add("text", attrs["understood"])
+    design = _design(sightings_of(analyses.study))
+    if design:
+        section.add("note", *design)
     if description.notes:
         section.add("heading", "Left out, merged or doubtful")
         for note in description.notes:
@@ -46,8 +49,28 @@ def write(section: Section, analyses: Analyses) -> None:
         f"{counted(description.n_individuals, 'identified animal')}. {period}, and "
         f"{counted(description.n_periods, 'period')} had sightings."
     )
+    section.methods += design
     section.code.append("description = asx.describe_study(study)")
     section.tables |= {"effort": description, "animals": description.individuals}
+
+
+def _design(sightings: Sightings) -> list[str]:
+    """How the records differ from whole groups of all the animals."""
+    sentences = []
+    if sightings.focal:
+        n_key = len(np.unique(sightings.individual[sightings.key]))
+        sentences.append(
+            f"The data are focal, with {counted(n_key, 'key animal')}; a pair counts only in the "
+            "periods when one of the two was key."
+        )
+    if not sightings.has_groups:
+        sentences.append("Associations were recorded as pairs, not as whole groups.")
+    if set(sightings.rows) != set(sightings.columns):
+        sentences.append(
+            f"Only the pairs between {counted(len(sightings.rows), 'selected individual')} and "
+            f"{counted(len(sightings.columns), 'selected associate')} were analysed."
+        )
+    return sentences
 
 
 def _plot_effort(description: StudyDescription, ax: "Axes") -> None:

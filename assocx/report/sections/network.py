@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from ...errors import counted
+from ...errors import NotEstimableError, counted
 from ...inference.pvalues import false_discovery_rate
-from ...network import class_test, find_communities, network_measures, plot_network
+from ...network import Communities, class_test, find_communities, network_measures, plot_network
 from ...study import attributes_of
 from ..analyses import GOOD, SOMEWHAT, Analyses
 from ..content import Section, number
@@ -20,37 +20,43 @@ def write(section: Section, analyses: Analyses) -> None:
     warning = _warning(analyses.r)
     if warning:
         section.add("note", warning)
-    communities = find_communities(index, rng=seed)
-    section.code.append(f"communities = asx.find_communities(index, rng={seed})")
-    section.tables["communities"] = communities
-    if communities.supported:
-        answer = f"Yes: {communities.n_communities:,} of them."
-        section.answer(answer, f"{communities.conclusion} {warning}".strip(), "yes")
-    elif np.isnan(communities.pvalue) and communities.n_communities > 1:
-        section.answer("These data cannot tell.", communities.conclusion, "partly")
-    else:
-        section.answer("The data do not show any.", communities.conclusion, "no")
-    coloured = communities if communities.supported else None
+    communities = _communities(section, analyses, warning)
+    coloured = communities if communities and communities.supported else None
     section.figure(
         lambda ax: plot_network(index, ax, communities=coloured, rng=seed),
         "Close associates are drawn near each other; the distances are not to scale.",
         (7.2, 5.8),
     )
-    argument = ", communities=communities" * communities.supported
+    argument = ", communities=communities" if coloured else ""
     section.code.append(f"asx.plot_network(index{argument}, rng={seed})")
-    section.add("text", communities.conclusion)
-    section.methods.append(
-        "Communities were found by maximising weighted modularity with the Leiden algorithm"
-        + (
-            "."
-            if np.isnan(communities.pvalue)
-            else ", and tested on periods held out of the search."
-        )
-    )
+    section.add("text", communities.conclusion if communities else section.findings[-1].detail)
     with section.attempt("The table of central animals"):
         _write_measures(section, analyses)
     with section.attempt("The test of classes"):
         _write_classes(section, analyses)
+
+
+def _communities(section: Section, analyses: Analyses, warning: str) -> Communities | None:
+    try:
+        communities = find_communities(analyses.index, rng=analyses.seed)
+    except NotEstimableError as error:
+        section.answer("These data cannot tell.", str(error), "partly")
+        return None
+    section.code.append(f"communities = asx.find_communities(index, rng={analyses.seed})")
+    section.tables["communities"] = communities
+    untested = np.isnan(communities.pvalue)
+    if communities.supported:
+        answer = f"Yes: {communities.n_communities:,} of them."
+        section.answer(answer, f"{communities.conclusion} {warning}".strip(), "yes")
+    elif untested and communities.n_communities > 1:
+        section.answer("These data cannot tell.", communities.conclusion, "partly")
+    else:
+        section.answer("The data do not show any.", communities.conclusion, "no")
+    section.methods.append(
+        "Communities were found by maximising weighted modularity with the Leiden algorithm"
+        + ("." if untested else ", and tested on periods held out of the search.")
+    )
+    return communities
 
 
 def _warning(r: float) -> str:
@@ -67,7 +73,7 @@ def _write_measures(section: Section, analyses: Analyses) -> None:
     measures = network_measures(analyses.index)
     section.code.append("measures = asx.network_measures(index)")
     section.tables["network_measures"] = measures
-    top = measures.params["strength"].nlargest(_SHOWN).index
+    top = measures.params["strength"].dropna().nlargest(_SHOWN).index
     names = {"strength": "Strength", "degree": "Associates", "eigenvector": "Eigenvector"}
     names |= {"clustering": "Clustering", "group_size": "Group size"}
 
@@ -86,6 +92,7 @@ def _write_measures(section: Section, analyses: Analyses) -> None:
         "Strength is the sum of an animal's indices. Standard errors, in brackets, come from "
         "leaving out blocks of periods; ranks within two of them are not settled.",
     )
+    section.add("text", *measures.notes)
 
 
 def _write_classes(section: Section, analyses: Analyses) -> None:

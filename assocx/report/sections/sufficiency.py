@@ -9,6 +9,8 @@ from ..analyses import GOOD, SOMEWHAT, TURNOVER, Analyses
 from ..content import Section, Tone, number, with_limits
 
 _NOTHING_TO_GAIN = 0.95
+# Whitehead (2008) calls a society below this S poorly differentiated.
+_UNIFORM = 0.2
 
 
 def write(section: Section, analyses: Analyses) -> None:
@@ -38,7 +40,8 @@ def write(section: Section, analyses: Analyses) -> None:
     section.table(
         pd.DataFrame([_row(name, result) for name, result in estimates.items()]),
         "S and r with 95% intervals, by moments unless said. The likelihood is that of Whitehead "
-        "(2008), and misleads in societies with units or clans.",
+        "(2008), and misleads in societies with units or clans; its limits are widened to "
+        "include those of the moments.",
     )
     section.add("text", _against_null(analyses), _turnover(everyone))
     # The summary's general notes and advice on arguments are said here in other words.
@@ -77,6 +80,8 @@ def _verdict(judged: SocialDifferentiation) -> tuple[str, Tone]:
         return "No: every pair has the same index, so there is no structure to draw.", "no"
     if judged.on_boundary:
         return "No: the estimated bonds differ no more than sampling explains.", "no"
+    if r < SOMEWHAT and judged.conf_int().loc["S", "upper"] < _UNIFORM:
+        return "No: bonds hardly differ, so a network would show mostly noise.", "no"
     if r < SOMEWHAT:
         return "No: the data are too sparse to draw a network from.", "no"
     if not lower >= SOMEWHAT:
@@ -123,6 +128,8 @@ def _against_null(analyses: Analyses) -> str:
 
 def _turnover(everyone: SocialDifferentiation) -> str:
     share = everyone.never_overlapped
+    if np.isnan(share):
+        return "Without times, it is not known which animals overlapped."
     if share == 0:
         return "All pairs overlapped in time."
     return f"{number(100 * share, 2)}% of pairs never overlapped in time" + (
