@@ -140,7 +140,7 @@ def test_tables_come_in_other_formats(tmp_path, suffix):
     answers(study, tmp_path, tables=tmp_path, tables_format=suffix, n_permutations=99)
     if suffix == "xlsx":
         assert (
-            pd.read_excel(tmp_path / "assocx.xlsx", "effort", engine="calamine")["sightings"].sum()
+            pd.read_excel(tmp_path / "assocx.xlsx", "effort", engine="openpyxl")["sightings"].sum()
             == 800
         )
     else:
