@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 Tail = Literal["upper", "lower", "two-sided"]
+# What users call the tails.
+ALTERNATIVES: dict[str, Tail] = {"two-sided": "two-sided", "greater": "upper", "less": "lower"}
 
 # Sums of many terms in another order differ by far more than one machine epsilon.
 TIE_TOLERANCE = 1e-10

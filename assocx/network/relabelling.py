@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from ..inference.arguments import as_choice, as_int
 from ..inference.plotting import BLUE, GREY, axes_or_new
-from ..inference.pvalues import Tail, monte_carlo_pvalue
+from ..inference.pvalues import ALTERNATIVES, monte_carlo_pvalue
 from ..inference.seeds import Rng, spawn_seeds
 from ..inference.tasks import batches, run_tasks
 
@@ -19,17 +19,16 @@ if TYPE_CHECKING:
 
 Statistic = Callable[[np.ndarray], np.ndarray]
 
-_TAILS: dict[str, Tail] = {"two-sided": "two-sided", "greater": "upper", "less": "lower"}
 _WORK_PER_TASK = 10_000_000
 _MOST_PER_TASK = 500
 
 
 def as_alternative(alternative: str) -> str:
-    return as_choice(alternative, "alternative", _TAILS)
+    return as_choice(alternative, "alternative", ALTERNATIVES)
 
 
 def pvalue_of(observed: ArrayLike, null: np.ndarray, alternative: str) -> np.ndarray:
-    return monte_carlo_pvalue(observed, null, _TAILS[alternative])
+    return monte_carlo_pvalue(observed, null, ALTERNATIVES[alternative])
 
 
 def relabelling_test(

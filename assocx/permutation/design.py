@@ -10,6 +10,7 @@ from ..errors import DataError, NotEstimableError
 from ..inference.arguments import as_choice, as_int
 from ..study import PeriodRule, Sightings, group_attributes_of, sightings_of
 from ..study.sightings import renumber_runs
+from .boundaries import FinerPeriods, finer_periods
 from .reshape import as_pairs, with_members, with_periods
 from .samplers import Chain, Mixing, Shuffle, chain_of, shuffle_of, swaps_of
 from .spacing import Spacing, choose_spacing
@@ -32,6 +33,8 @@ HELD_CONSTANT = {
 }
 # Where the study's periods are too short to permute, windows grow until they hold so many groups.
 _GROUPS_A_WINDOW = 6
+# A spacing of fewer periods means that groups change too fast for those periods to show it well.
+_RESOLVED = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +82,7 @@ class Design:
     automatic: bool
     timed: bool
     strata: Strata
+    finer: FinerPeriods | None = None
     # Whether animals trade identities only with those that have as many sightings in the period.
     keeps_counts: bool = True
 
@@ -129,15 +133,21 @@ class Design:
             return Spacing(1, "The study has no times, so its records are taken as independent.")
         if asked is not None:
             return Spacing(asked, "The spacing was given, not chosen from the data.")
-        windows, shuffled = self.windows, None
+        chosen = self._spacing_in(self.windows, rng, stretch)
+        if chosen.periods == 1 and self.pooled and self.windows.rule.period not in ("1D", 1):
+            return Spacing(2, "Every other period is left out, since a group may straddle two.")
+        if self.finer and chosen.periods and chosen.periods < _RESOLVED:
+            fine = self._spacing_in(self.finer.sightings, rng, stretch)
+            return self.finer.widen(chosen, fine, self.windows)
+        return chosen
+
+    def _spacing_in(self, windows: Sightings, rng: np.random.Generator, stretch: int) -> Spacing:
+        shuffled = None
         if self.strata.names or not (windows.one_group_a_period or not windows.has_groups):
             shuffle = shuffle_of(windows, self.strata.of_slots(windows))
             if shuffle:
                 shuffled = with_members(windows, shuffle.draw(states(rng, 1)[0]))
-        chosen = choose_spacing(windows, shuffled, stretch)
-        if chosen.periods == 1 and self.pooled and windows.rule.period not in ("1D", 1):
-            return Spacing(2, "Every other period is left out, since a group may straddle two.")
-        return chosen
+        return choose_spacing(windows, shuffled, stretch)
 
     def _model(
         self,
@@ -200,7 +210,10 @@ def design_of(study: xr.Dataset, scheme: Any, strata: Any) -> Design:
         scheme = GROUPS_WITHIN if timed else GROUPS
     elif automatic:
         scheme = ASSOCIATIONS_WITHIN if timed else ASSOCIATIONS
-    return Design(whole, windows, scheme, automatic, timed, strata_of(study, whole, strata))
+    finer = None
+    if windows is whole and "group_time" in study:
+        finer = finer_periods(whole, study["group_time"].to_numpy()[whole.group_row])
+    return Design(whole, windows, scheme, automatic, timed, strata_of(study, whole, strata), finer)
 
 
 def spacing_argument(spacing: Any) -> int | None:

@@ -14,7 +14,7 @@ from ..association import index_name
 from ..association.formulas import INDEX_TITLES
 from ..errors import DataError, NotEstimableError
 from ..inference.arguments import as_choice, as_list, as_proportion
-from ..inference.pvalues import Tail
+from ..inference.pvalues import ALTERNATIVES, Tail
 from ..inference.results import Facts
 from ..inference.seeds import Rng
 from .design import NullModel, design_of
@@ -128,7 +128,7 @@ def preference_test(
     rng: Rng = None,
     *,
     index: str = "simple_ratio",
-    alternative: str = "upper",
+    alternative: str | None = None,
     classical: bool = True,
     executor: Executor | None = None,
 ) -> PreferenceTest:
@@ -154,14 +154,14 @@ def preference_test(
             names to such functions. The standard five are always given.
         rng: a seed or generator.
         index: the association index.
-        alternative: the tail of your own statistics: "upper", "lower" or "two-sided".
+        alternative: only for statistics of your own: "greater" (the default), "less" or
+            "two-sided". Each standard statistic has its own fixed tail.
         classical: also run the classical test, on all the sightings.
         executor: where the permutations run, such as a Dask client; by default on threads.
     """
     index = index_name(index, with_denominator=True)
     primary, own = _statistics(statistic)
-    tail: Any = as_choice(alternative, "alternative", ["upper", "lower", "two-sided"])
-    tails: dict[str, Tail] = TAILS | dict.fromkeys(own, tail)
+    tails: dict[str, Tail] = TAILS | dict.fromkeys(own, _own_tail(alternative, bool(own)))
 
     def measure_of(model: NullModel) -> Measure:
         standard = standard_measure(model.observed, index, model.keeps_presence)
@@ -176,6 +176,20 @@ def preference_test(
         values = as_reported(standard_statistics(runs.design.whole, index), list(TAILS))
         observed = pd.Series(values, list(TAILS)).reindex(list(tails))
     return PreferenceTest(observed, primary, tails, runs, index)
+
+
+def _own_tail(alternative: Any, has_own: bool) -> Tail:
+    if alternative is None:
+        return "upper"
+    # The tails' own names, as to_frame() shows them, are understood too.
+    names: dict[str, str] = {tail: name for name, tail in ALTERNATIVES.items()}
+    name = as_choice(names.get(str(alternative), alternative), "alternative", ALTERNATIVES)
+    if not has_own:
+        raise DataError(
+            "alternative applies only to a statistic of your own, given as a function. The "
+            "standard statistics have fixed tails, so leave it out."
+        )
+    return ALTERNATIVES[name]
 
 
 def _statistics(given: Any) -> tuple[str, dict[str, Callable[..., Any]]]:

@@ -135,6 +135,12 @@ class PermutationTest(Results):
             )
         if p <= LEVEL:
             return f"There is evidence of {finding} (p = {p:.2g}), {self._allowed_for()}."
+        if verdict == "no_evidence" and not np.isnan(p) and self._least_pvalue > LEVEL:
+            return (
+                f"So few permutations cannot show anything: with {self.n_permutations}, the "
+                f"p-value cannot be below {self._least_pvalue:.3g}, whatever the data. "
+                "Use more, such as 999."
+            )
         if verdict == "too_short":
             words = [
                 f"The study is too short, or too sparse, to tell {finding} from groups that "
@@ -149,7 +155,7 @@ class PermutationTest(Results):
                 f"Association is non-random (classical p = {classical:.2g}), but groups that last "
                 "for a while are enough to cause that."
             )
-        elif verdict == "too_short" and classical > LEVEL:
+        elif verdict == "too_short" and classical > LEVEL >= self._least_pvalue:
             words.append(f"The classical test finds nothing non-random (p = {classical:.2g}).")
         if runs.spaced and self._share_tested < _LOW_SHARE:
             words.append(
@@ -157,6 +163,12 @@ class PermutationTest(Results):
                 "effect could be missed."
             )
         return " ".join(words)
+
+    @property
+    def _least_pvalue(self) -> float:
+        run = self._runs.spaced or self._runs.classical
+        sides = 2 if self._tails[self.primary] == "two-sided" else 1
+        return sides / (len(run.null) + 1) if run else np.nan
 
     def _allowed_for(self) -> str:
         runs, words = self._runs, "beyond groups that merely last"
@@ -255,8 +267,6 @@ class PermutationTest(Results):
             notes += [self.spacing_reason, f"Permutations keep {HELD_CONSTANT[self.scheme]}."]
             if runs.spaced.model.mixing and not runs.spaced.model.mixing.adequate:
                 notes.append("The chain mixes slowly. The p-values are valid, but power is lost.")
-            if 1 / (self.n_permutations + 1) > LEVEL:
-                notes.append(f"So few permutations cannot give a p-value of {LEVEL} or less.")
         if design.pooled:
             notes.append(
                 "The study's periods hold too few groups to permute, so the test takes periods of "

@@ -76,7 +76,7 @@ def test_own_statistics_get_the_labelled_matrix(units):
     result = asx.preference_test(units, 19, statistic=spread, classical=False, rng=1)
     assert result.primary == "spread"
     np.testing.assert_allclose(result.null["spread"], result.null["sd"])
-    lower = asx.preference_test(units, 19, statistic={"S": spread}, alternative="lower", rng=1)
+    lower = asx.preference_test(units, 19, statistic={"S": spread}, alternative="less", rng=1)
     assert lower.pvalues["S_"] == 1
     assert asx.preference_test(units, 19, statistic="cv").primary == "cv"
 
@@ -191,3 +191,43 @@ def test_hyenas_have_preferences_that_fade_slowly(shared):
     assert result.spacing < 30
     assert result.observed_S == pytest.approx(5.58, abs=0.005)
     assert set(result.dyads()["verdict"]) == {"preferred", "avoided", "neither"}
+
+
+def spread_of(matrix):
+    return matrix.std()
+
+
+@pytest.mark.parametrize(
+    ("alternative", "p"),
+    [
+        (None, 0.05),
+        ("greater", 0.05),
+        ("upper", 0.05),
+        ("less", 1),
+        ("lower", 1),
+        ("two-sided", 0.1),
+    ],
+)
+def test_alternative_sets_the_tail_of_an_own_statistic(units, alternative, p):
+    options = {"statistic": spread_of, "alternative": alternative, "classical": False}
+    assert asx.preference_test(units, 19, rng=1, **options).pvalue == p
+
+
+@pytest.mark.parametrize("alternative", ["less", "lower", "greater", "two-sided"])
+@pytest.mark.parametrize("statistic", [None, "cv"])
+def test_alternative_is_refused_for_standard_statistics(units, statistic, alternative):
+    with pytest.raises(asx.DataError, match="statistic of your own"):
+        asx.preference_test(units, statistic=statistic, alternative=alternative)
+
+
+def test_too_few_permutations_are_blamed_for_showing_nothing(units):
+    two_sided = {"statistic": spread_of, "alternative": "two-sided"}
+    for result in (
+        asx.preference_test(units, 18, rng=1),
+        asx.gregariousness_test(units, 9, rng=1),
+        asx.preference_test(units, 38, rng=1, **two_sided),
+    ):
+        assert result.conclusion.startswith("So few permutations cannot show anything")
+        assert "far enough apart" not in result.conclusion
+    assert asx.preference_test(units, 19, rng=1).verdict == "preference"
+    assert asx.preference_test(units, 39, rng=1, **two_sided).verdict == "preference"

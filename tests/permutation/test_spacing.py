@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -6,7 +8,7 @@ from hypothesis import strategies as st
 from assocx import preference_test, set_period
 from assocx.permutation.thinning import spaced_sightings
 from assocx.simulate import fission_fusion, whitehead_1995
-from assocx.study import sightings_of
+from assocx.study import sightings_of, tables_of
 from tests.support import small_groups, study_of
 
 
@@ -94,3 +96,47 @@ def test_strata_explain_what_they_hold_constant():
     clans = {"n_clans": 2, "switch": 0.3}
     assert rejected(results(5, **clans)) == 5
     assert rejected(results(30, test={"strata": "clan"}, **clans)) <= 5
+
+
+DATED = {"n_individuals": 24, "n_groups": 6, "group_detection": 0.4, "start": "2021-01-01"}
+
+
+def in_periods(period):
+    return lambda study: set_period(study, period)
+
+
+def as_hours(study):
+    """Each day becomes an hour of round-the-clock records, in daily periods."""
+    tables = tables_of(study)
+    time = tables.groups["time"]
+    hours = tables.groups.assign(time=time.min() + (time - time.min()) / 24)
+    return replace(tables, groups=hours).build()
+
+
+@pytest.mark.parametrize(
+    "society",
+    [
+        {"periods": 150, "switch": 0.1, "record": in_periods("1M")},
+        {"periods": 38, "switch": 0.3, "record": in_periods("1W")},
+        {"periods": 149, "switch": 0.1, "record": in_periods(30), "start": None},
+        {"periods": 144, "switch": 0.1, "record": as_hours},
+    ],
+)
+def test_groups_that_span_the_boundary_of_long_periods_are_not_preference(society):
+    # A test of level 5% rejects more than 8 of 60 with a chance of 0.3%.
+    found = results(60, **DATED | society)
+    assert rejected(found) <= 8
+    assert 1 not in {result.spacing for result in found}
+    assert sum(result.verdict == "too_short" for result in found) <= 15
+
+
+def test_units_are_found_in_enough_long_periods():
+    weekly = DATED | {"periods": 150, "switch": 0.3, "group_detection": 0.15}
+    assert rejected(results(10, in_periods("1W"), n_units=12, **weekly)) >= 8
+
+
+def test_long_periods_are_all_used_if_no_group_links_them():
+    bouts = [day for day in range(1, 240) if 10 <= day % 30 < 20]
+    for society in ({"periods": 240}, {"periods": bouts, "switch": 0.5}):
+        found = results(9, in_periods("1M"), **DATED | society)
+        assert np.median([result.spacing or np.inf for result in found]) == 1

@@ -1,7 +1,7 @@
 """Do the permutation tests hold their level, and do they find what is there?
 
 Run as `python -m validation.calibration.permutation [PART ...]`, with parts among schemes,
-default, dyads and gregariousness.
+default, long_periods, dyads and gregariousness.
 """
 
 import sys
@@ -90,6 +90,23 @@ DEFAULT: dict[str, Society] = {
         switch=0.2, periods=200, groups_per_period=1, keys_per_group=1, death=0.005
     ),
 }
+
+
+def _in_long_periods(period: str, days: int, **settings: Any) -> Society:
+    usual = {"n_individuals": 24, "n_groups": 6, "switch": 0.1, "group_detection": 0.15}
+    return society(_in_periods(period), periods=days, start="2021-01-01", **usual | settings)
+
+
+LONG_PERIODS: dict[str, Society] = {
+    "5 months": _in_long_periods("1M", 150),
+    "5 months, 40% found": _in_long_periods("1M", 150, group_detection=0.4),
+    "5 months, 60 animals in 12 groups": _in_long_periods("1M", 150, n_individuals=60, n_groups=12),
+    "4 months": _in_long_periods("1M", 120),
+    "6 months": _in_long_periods("1M", 180),
+    "12 months, 40% found": _in_long_periods("1M", 365, group_detection=0.4),
+    "6 weeks, switch 0.3, 40% found": _in_long_periods("1W", 38, switch=0.3, group_detection=0.4),
+    "22 weeks, switch 0.3": _in_long_periods("1W", 150, switch=0.3),
+}
 DYADS = [
     "births and deaths",
     "unequal identifiability",
@@ -153,13 +170,17 @@ def schemes() -> pd.DataFrame:
     return pd.DataFrame(rows).T.rename_axis("scheme")
 
 
-def default() -> pd.DataFrame:
+def default(societies: dict[str, Society] = DEFAULT) -> pd.DataFrame:
     rows = {}
-    for name, make in DEFAULT.items():
+    for name, make in societies.items():
         with_units = partial(_default_run, preference_test, partial(make, units=True), False)
         found = repeated(f"{name}, units", POWER_RUNS, with_units)["rejects"].mean()
         rows[name] = _level_row(name, preference_test, make) | {"finds units": f"{found:.0%}"}
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("society")
+
+
+def long_periods() -> pd.DataFrame:
+    return default(LONG_PERIODS)
 
 
 def _dyad_run(make: Society, rng: np.random.Generator) -> dict[str, float]:
@@ -200,6 +221,13 @@ def gregariousness() -> pd.DataFrame:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (schemes, default, dyads, gregariousness)}
+    every: list[Callable[[], pd.DataFrame]] = [
+        schemes,
+        default,
+        long_periods,
+        dyads,
+        gregariousness,
+    ]
+    parts = {part.__name__: part for part in every}
     for chosen in sys.argv[1:] or parts:
         write_table(f"permutation_{chosen}", parts[chosen]())
