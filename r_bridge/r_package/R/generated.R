@@ -235,12 +235,12 @@ load_study <- function(path) {
 }
 
 mantel_test <- function(
-  a, b, control = NULL, method = "pearson", alternative = "two-sided",
-  n_permutations = 999, join = "exact", rng = NULL, executor = NULL
+  a, b, n_permutations = 999, control = NULL, method = "pearson",
+  alternative = "two-sided", join = "exact", rng = NULL, executor = NULL
 ) {
   run("mantel_test", list(
-    a = a, b = b, control = control, method = method, alternative = alternative,
-    n_permutations = n_permutations, join = join, rng = rng, executor = executor
+    a = a, b = b, n_permutations = n_permutations, control = control, method = method,
+    alternative = alternative, join = join, rng = rng, executor = executor
   ))
 }
 
@@ -351,7 +351,7 @@ predict_interval <- function(result, lags, alpha = 0.05) {
 
 preference_test <- function(
   study, n_permutations = NULL, scheme = "auto", strata = NULL, spacing = "auto",
-  statistic = NULL, rng = NULL, index = "simple_ratio", alternative = "upper",
+  statistic = NULL, rng = NULL, index = "simple_ratio", alternative = NULL,
   classical = TRUE, executor = NULL
 ) {
   run("preference_test", list(

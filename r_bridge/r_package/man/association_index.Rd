@@ -9,14 +9,15 @@ association_index(study, index = "simple_ratio")
 \arguments{
   \item{study}{the study. With focal data, a pair's periods are those in which one was key.}
   \item{index}{"simple_ratio" ("SRI"), "half_weight" ("HWI"), "twice_weight", "square_root", or
-"hwig", the half-weight relative to what the two animals' gregariousness predicts.}
+"hwig", the half-weight relative to what the two animals' gregariousness predicts.
+HWIG is refused if two or more animals were never key.}
 }
 \description{
 Estimate the share of time that each pair spends together.
 }
 \value{
 A list of class \code{assocx_association_index}; see \link{assocx_result}.
-The association index of every pair. Matrices are made on first use.
+The association index of every pair. Matrices are made on first use, and are read-only.
 These functions take it: \code{\link{bootstrap}}, \code{\link{class_means}}, \code{\link{conf_int}}, \code{plot}, \code{summary}, \code{\link{to_frame}}.
 \item{bse}{Standard errors: binomial, or for HWIG from a jackknife over blocks of periods.}
 \item{d}{The denominator. HWIG has none.}

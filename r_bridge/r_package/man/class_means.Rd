@@ -8,7 +8,7 @@ class_means(result, by, blocks = "auto")
 }
 \arguments{
   \item{result}{a result of class \code{assocx_association_index} or \code{assocx_bootstrapped_index}.}
-  \item{by}{the name of an attribute, or a named list from id to class.}
+  \item{by}{the name of an attribute, or classes labelled with ids, such as \code{study.sex}.}
   \item{blocks}{the jackknife's blocks: "auto", a length, or a label for each period.}
 }
 \description{

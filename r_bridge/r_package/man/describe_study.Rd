@@ -19,6 +19,7 @@ These functions take it: \code{plot}, \code{summary}, \code{\link{to_frame}}.
 \item{effort}{by period: \code{groups}, \code{sightings}, \code{individuals}, \code{new} and \code{discovered} so far.}
 \item{individuals}{by animal seen: its \code{sightings}, \code{periods}, and \code{first} and \code{last} period.}
 \item{group_sizes}{how many groups had each size; NULL where the study records pairs.}
+\item{span}{the times of the first and the last group; NULL without times.}
 \item{notes}{what was left out, merged or found doubtful when the study was built.}
 It also has \code{n_groups}, \code{n_individuals}, \code{n_periods}, \code{n_sightings}.
 }

@@ -16,7 +16,7 @@ sociable animals do not dominate.}
   \item{resolution}{above 1 favours smaller communities, and below 1 larger ones.}
   \item{n_splits}{how many times to split the periods in half, for each animal's firmness; by
 default 20, falling to 2 in the largest networks.}
-  \item{n_permutations}{for the test.}
+  \item{n_permutations}{for the test; with fewer than 19, p cannot reach 0.05.}
   \item{scheme}{as in \code{\link{preference_test}}.}
   \item{strata}{as in \code{\link{preference_test}}.}
   \item{spacing}{as in \code{\link{preference_test}}.}

@@ -13,7 +13,7 @@ fit_decay(result, model, method = "likelihood", start = NULL, bounds = NULL)
 of named parameters. For an identification rate: "closed", "emigration",
 "emigration + return" or "emigration + return + mortality".}
   \item{method}{"likelihood", on the counts at each lag; or the paper's "least_squares", on
-the rates of the bins.}
+the rates of the bins (of each lag, if the curve both rises and falls).}
   \item{start}{for a function, each parameter's starting value.}
   \item{bounds}{for a function, the lowest and the highest value of any parameter.}
 }

@@ -12,5 +12,6 @@ gregariousness_predictor(index)
 \description{
 The log of the product of a pair's summed indices with all other animals.
 
-It is missing where either animal has no other associate.
+It is missing where either animal has no other associate, and is refused if two or more animals
+were never key.
 }

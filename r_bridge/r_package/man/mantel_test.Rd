@@ -5,17 +5,17 @@
 \title{Test whether two matrices over the same animals are correlated}
 \usage{
 mantel_test(
-  a, b, control = NULL, method = "pearson", alternative = "two-sided",
-  n_permutations = 999, join = "exact", rng = NULL, executor = NULL
+  a, b, n_permutations = 999, control = NULL, method = "pearson",
+  alternative = "two-sided", join = "exact", rng = NULL, executor = NULL
 )
 }
 \arguments{
   \item{a}{a result of \code{\link{association_index}}, or a symmetric matrix labelled with ids.}
   \item{b}{another, such as kinship.}
+  \item{n_permutations}{how many times to relabel the animals.}
   \item{control}{a matrix, or a named list of names to matrices, to hold constant: a partial test.}
   \item{method}{"pearson", or "spearman" to correlate ranks.}
   \item{alternative}{"two-sided", "greater" (a positive correlation) or "less".}
-  \item{n_permutations}{how many times to relabel the animals.}
   \item{join}{"exact" refuses matrices whose animals differ; "inner" uses those in all.}
   \item{rng}{a whole number to seed the run. By default one is drawn from R's generator, so that \code{set.seed} makes the run repeatable.}
   \item{executor}{a Python executor or Dask client, made through reticulate, to run the work on.}

@@ -10,7 +10,8 @@ network_measures(index, measures = NULL, by = NULL, blocks = "auto")
   \item{index}{a result of \code{\link{association_index}}, a study, or a matrix labelled with ids.}
   \item{measures}{any of "strength", "degree", "eigenvector", "reach", "affinity", "clustering"
 (Barrat's), "holme_clustering", "betweenness" and "group_size"; or "all". By default
-all but Holme's clustering and betweenness, and in very large networks clustering.}
+all but Holme's clustering and betweenness, and in very large networks clustering.
+If two or more animals were never key, there are only strength, degree and group size.}
   \item{by}{the name of an attribute, or classes labelled with ids, to summarise by.}
   \item{blocks}{the blocks of periods that are left out in turn: "auto", a length such as 7 or
 "30D", or a label for each period.}

@@ -6,7 +6,7 @@
 \usage{
 preference_test(
   study, n_permutations = NULL, scheme = "auto", strata = NULL, spacing = "auto",
-  statistic = NULL, rng = NULL, index = "simple_ratio", alternative = "upper",
+  statistic = NULL, rng = NULL, index = "simple_ratio", alternative = NULL,
   classical = TRUE, executor = NULL
 )
 }
@@ -26,7 +26,8 @@ your own: a function from the labelled matrix of indices to a number, or a named
 names to such functions. The standard five are always given.}
   \item{rng}{a whole number to seed the run. By default one is drawn from R's generator, so that \code{set.seed} makes the run repeatable.}
   \item{index}{the association index.}
-  \item{alternative}{the tail of your own statistics: "upper", "lower" or "two-sided".}
+  \item{alternative}{only for statistics of your own: "greater" (the default), "less" or
+"two-sided". Each standard statistic has its own fixed tail.}
   \item{classical}{also run the classical test, on all the sightings.}
   \item{executor}{a Python executor or Dask client, made through reticulate, to run the work on.}
 }

@@ -13,7 +13,8 @@ social_differentiation(
   \item{study}{the study.}
   \item{index}{"simple_ratio", "half_weight", "twice_weight" or "square_root".}
   \item{method}{"moments", which assumes no distribution, or Whitehead's (2008) "likelihood".}
-  \item{contemporaries}{use only the pairs whose spans from first to last sighting overlap.}
+  \item{contemporaries}{use only the pairs whose spans from first to last sighting overlap.
+This needs a study with times.}
   \item{blocks}{the blocks of periods behind the errors: "auto", a length such as 10 or "30D",
 or a label for each period. Blocks should outlast groups.}
 }
@@ -34,7 +35,7 @@ These functions take it: \code{\link{conf_int}}, \code{plot}, \code{summary}, \c
 \item{S2H}{S squared times H. Above 5, a test for preferred companions usually rejects.}
 \item{bse}{Standard errors. They stay finite at S = 0, but use \code{\link{conf_int}} there.}
 \item{n_pairs}{The number of pairs that have an index.}
-\item{never_overlapped}{The share of all the study's pairs in which one animal had gone before the other came.}
+\item{never_overlapped}{The share of all pairs in which one had gone before the other came; NA without times.}
 \item{observed_cv}{The coefficient of variation of the estimated indices, noise included.}
 \item{on_boundary}{S is estimated as 0: the indices vary no more than sampling explains.}
 \item{params}{\code{S}, the \code{mean} true index, and \code{r}, the correlation of true with estimated indices.}

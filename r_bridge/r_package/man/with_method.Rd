@@ -25,7 +25,7 @@ These functions take it: \code{\link{conf_int}}, \code{plot}, \code{summary}, \c
 \item{S2H}{S squared times H. Above 5, a test for preferred companions usually rejects.}
 \item{bse}{Standard errors. They stay finite at S = 0, but use \code{\link{conf_int}} there.}
 \item{n_pairs}{The number of pairs that have an index.}
-\item{never_overlapped}{The share of all the study's pairs in which one animal had gone before the other came.}
+\item{never_overlapped}{The share of all pairs in which one had gone before the other came; NA without times.}
 \item{observed_cv}{The coefficient of variation of the estimated indices, noise included.}
 \item{on_boundary}{S is estimated as 0: the indices vary no more than sampling explains.}
 \item{params}{\code{S}, the \code{mean} true index, and \code{r}, the correlation of true with estimated indices.}
