@@ -12,6 +12,7 @@ from ..errors import DataError, NotEstimableError, counted, listing
 from ..inference.jackknife import critical_value, jackknife_se
 from ..inference.results import Estimates, Facts
 from ..inference.tasks import run_tasks
+from ..kernels.association import COLUMN
 from ..study import attributes_of, period_blocks
 from .census import pair_table, require_known_denominators
 from .formulas import INDEX_TITLES, ratio
@@ -152,9 +153,11 @@ def _classes(study: xr.Dataset, counter: PairCounter, by: Any) -> tuple[np.ndarr
             raise DataError(
                 f"The study has no attribute {by!r}. It has: {listing(attributes) or 'none'}."
             )
+        _require_columns_among(counter, attributes.index[counter.sightings.rows], by)
         by = attributes[by]
     elif isinstance(by, xr.DataArray):
         by = by.to_series()
+        _require_columns_among(counter, by.index.map(str), by.name or "sex")
     if not isinstance(by, Mapping | pd.Series):
         raise DataError("by must be the name of an attribute, or a mapping from id to class.")
     given = pd.Series(by).rename(str)
@@ -169,3 +172,15 @@ def _classes(study: xr.Dataset, counter: PairCounter, by: Any) -> tuple[np.ndarr
             f"{MAX_CLASSES}. Check the ids, and group a continuous attribute into ranges."
         )
     return code, [str(name) for name in classes]
+
+
+def _require_columns_among(counter: PairCounter, labelled: pd.Index, name: Any) -> None:
+    """Attributes lie along `individual`, so selecting rows drops those of the other animals."""
+    ids = pd.Index(counter.sightings.ids, object)
+    lost = ids[(counter.role == COLUMN) & ~ids.isin(labelled)]
+    if len(lost):
+        raise DataError(
+            f"Animals that are only associates (columns) lost their attributes in the selection: "
+            f"{listing(lost)}. Pass the classes of the whole study, from before .sel, as in "
+            f"class_means(study[{name!r}])."
+        )

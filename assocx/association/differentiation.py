@@ -18,6 +18,7 @@ from ..study import period_blocks, sightings_of
 from .bare_counts import census_of_counts
 from .census import REPEATED, Census, pair_census, share_never_overlapped
 from .formulas import INDEX_TITLES, index_name
+from .gaps import has_times
 from .intervals import boundary_limits, score_limits
 from .likelihood import fit_likelihood
 from .moments import Fit, fit_moments, moment_terms, squared_cv
@@ -43,6 +44,7 @@ class _Analysis:
     moments: Fit
     counter: PairCounter | None = None
     block: np.ndarray | None = None
+    timed: bool = False
 
     @cached_property
     def likelihood(self) -> Fit:
@@ -164,9 +166,9 @@ class SocialDifferentiation(Estimates):
 
     @cached_property
     def never_overlapped(self) -> float:
-        """The share of all the study's pairs in which one animal had gone before the other came."""
-        counter = self._analysis.counter
-        return np.nan if counter is None else share_never_overlapped(counter)
+        """The share of all pairs in which one had gone before the other came; NaN without times."""
+        counter, timed = self._analysis.counter, self._analysis.timed
+        return share_never_overlapped(counter) if counter is not None and timed else np.nan
 
     def with_method(self, method: str) -> "SocialDifferentiation":
         """The same data by another method, without counting them again.
@@ -282,6 +284,7 @@ def social_differentiation(
         index: "simple_ratio", "half_weight", "twice_weight" or "square_root".
         method: "moments", which assumes no distribution, or Whitehead's (2008) "likelihood".
         contemporaries: use only the pairs whose spans from first to last sighting overlap.
+            This needs a study with times.
         blocks: the blocks of periods behind the errors: "auto", a length such as 10 or "30D",
             or a label for each period. Blocks should outlast groups.
     """
@@ -289,11 +292,16 @@ def social_differentiation(
     if contemporaries not in (True, False):
         raise DataError(f"contemporaries must be True or False, not {contemporaries!r}.")
     counter = PairCounter(sightings_of(study), index_name(index, with_denominator=True))
+    if contemporaries and not has_times(study):
+        raise NotEstimableError(
+            "Contemporaries cannot be told in a study without times. Read it with time=, or use "
+            "all pairs."
+        )
     block = period_blocks(study, counter.sightings, blocks)
     if block.max() >= MAX_BLOCKS:
         raise DataError(f"There are {block.max() + 1:,} blocks; use at most {MAX_BLOCKS:,}.")
     census = pair_census(counter, bool(contemporaries))
-    analysis = _Analysis(census, _fit_several(census), counter, block)
+    analysis = _Analysis(census, _fit_several(census), counter, block, has_times(study))
     H = _associations_per_row(census, counter.role)
     return SocialDifferentiation(method, counter.index, bool(contemporaries), H, analysis)
 

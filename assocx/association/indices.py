@@ -17,9 +17,11 @@ from ..inference.seeds import Rng, spawn_seeds
 from ..study import Sightings, period_blocks, sightings_of
 from .classes import ClassMeans, class_means
 from .formulas import INDEX_TITLES, binomial_se, index_name
+from .gaps import never_key, require_all_pairs
 from .pairs import PairCounter, Pairs
 from .plots import plot_intervals
 from .precision import PairErrors
+from .read_only import ReadOnlyMatrices, read_only
 from .resampling import Resampler, pair_keys
 
 if TYPE_CHECKING:
@@ -33,8 +35,8 @@ _IN_SUMMARY = 10
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class AssociationIndex(Estimates):
-    """The association index of every pair. Matrices are made on first use."""
+class AssociationIndex(ReadOnlyMatrices, Estimates):
+    """The association index of every pair. Matrices are made on first use, and are read-only."""
 
     _study: xr.Dataset
     _counter: PairCounter
@@ -118,7 +120,7 @@ class AssociationIndex(Estimates):
         """The mean index within and between classes, with jackknife errors.
 
         Args:
-            by: the name of an attribute, or a mapping from id to class.
+            by: the name of an attribute, or classes labelled with ids, such as `study.sex`.
             blocks: the jackknife's blocks: "auto", a length, or a label for each period.
         """
         return class_means(self._study, self._counter, by, blocks)
@@ -197,7 +199,7 @@ class AssociationIndex(Estimates):
         labels = [
             pd.Index(sightings.ids[part], object) for part in (sightings.rows, sightings.columns)
         ]
-        return xr.DataArray(values, dict(zip(_AXES, labels, strict=True)), _AXES, name)
+        return read_only(xr.DataArray(values, dict(zip(_AXES, labels, strict=True)), _AXES, name))
 
     def _table(
         self, pairs: Pairs, values: np.ndarray, se: np.ndarray, limits: np.ndarray
@@ -308,5 +310,9 @@ def association_index(study: xr.Dataset, index: str = "simple_ratio") -> Associa
         study: the study. With focal data, a pair's periods are those in which one was key.
         index: "simple_ratio" ("SRI"), "half_weight" ("HWI"), "twice_weight", "square_root", or
             "hwig", the half-weight relative to what the two animals' gregariousness predicts.
+            HWIG is refused if two or more animals were never key.
     """
-    return AssociationIndex(study, PairCounter(sightings_of(study), index_name(index)))
+    counter = PairCounter(sightings_of(study), index_name(index))
+    if counter.index == "hwig":
+        require_all_pairs(never_key(counter), "HWIG", 'Or use index="half_weight".')
+    return AssociationIndex(study, counter)

@@ -7,6 +7,7 @@ import numpy as np
 from hypothesis import assume
 from hypothesis import strategies as st
 
+import assocx as asx
 from tests.support import small_groups, study_of
 
 INDICES = ["simple_ratio", "half_weight", "twice_weight", "square_root"]
@@ -65,3 +66,17 @@ def selections(draw, focal=None):
     groups = [group for group in groups if group[0] <= last]
     assume(any({*rows, *columns} & set(group[1]) for group in groups))
     return study.sel(individual=rows, associate=columns, period=slice(last)), groups, rows, columns
+
+
+FOCAL = ["A01", "A02", "A03", "A04"]
+
+
+def followed(study, focal=FOCAL):
+    """What following only the `focal` animals would have recorded of a study."""
+    table = asx.to_sightings(study)[["time", "group", "individual"]]
+    table["key"] = table["individual"].isin(focal)
+    return asx.from_sightings(table[table.groupby("group")["key"].transform("any")], key="key")
+
+
+def without_times(study):
+    return asx.from_sightings(asx.to_sightings(study)[["group", "individual"]])

@@ -60,3 +60,20 @@ def test_classes_that_never_met_keep_an_open_interval():
         index.class_means("sex")
     with pytest.raises(asx.DataError, match="Check the ids"):
         index.class_means({"nobody": 1})
+
+
+@pytest.mark.parametrize("both", [False, True])
+def test_animals_that_are_only_columns_need_the_whole_studys_classes(both):
+    study = asx.simulate.example().study
+    males, females = (study["individual"].values[study["sex"] == sex] for sex in "MF")
+    part = study.sel(individual=males, associate=females if both else slice(None))
+    index = asx.association_index(part)
+    for by in ("sex", part.sex):
+        with pytest.raises(asx.DataError, match=r"lost their attributes.*study\['sex'\]"):
+            index.class_means(by)
+    means, whole = index.class_means(study.sex), asx.association_index(study).class_means("sex")
+    lines = ["F - M"] if both else ["F - M", "M - M"]
+    assert dict(means.params[lines]) == pytest.approx(dict(whole.params[lines]))
+    assert means.params["all"] == pytest.approx(
+        np.average(whole.params[lines], weights=whole.n_pairs[lines])
+    )

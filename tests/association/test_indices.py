@@ -55,6 +55,11 @@ def test_selected_rows_columns_and_periods_match_the_definitions(name, selection
 @given(selections())
 def test_hwig_uses_the_gregariousness_among_all_selected_animals(selection):
     study, groups, rows, columns = selection
+    seen, key = ({*rows, *columns} & {a for g in groups for a in g[k]} for k in (1, -1))
+    if len(seen - key) > 1:
+        with pytest.raises(asx.NotEstimableError, match="never key"):
+            asx.association_index(study, "hwig")
+        return
     index = asx.association_index(study, "hwig")
     expected = hwig_of(groups, sorted({*rows, *columns})).loc[rows, columns]
     np.testing.assert_allclose(index.params, expected)
