@@ -9,6 +9,7 @@ import pandas as pd
 import xarray as xr
 
 from ..association import AssociationIndex, index_name
+from ..association.read_only import ReadOnlyMatrices, read_only
 from ..errors import DataError, FitWarning
 from ..inference.arguments import as_choice
 from ..inference.results import Facts, Results
@@ -30,7 +31,7 @@ _MOST_ANIMALS = 3_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class AffiliationIndex(Results):
+class AffiliationIndex(ReadOnlyMatrices, Results):
     """The residuals of a binomial model of association: positive for affiliation.
 
     Attributes:
@@ -146,7 +147,7 @@ def affiliation_index(
     def as_square(column: str, name: str) -> xr.DataArray:
         values = np.full(d.shape, np.nan)
         values[first, second] = values[second, first] = pairs[column]
-        return labelled(ids, values, name)
+        return read_only(labelled(ids, values, name))
 
     remarks = design.notes()
     if not fit.converged or (np.minimum(expected, 1 - expected) < 1e-9).any():

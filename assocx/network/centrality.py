@@ -10,7 +10,7 @@ from scipy.sparse import csgraph
 
 from ..association.formulas import ratio
 from ..inference.tasks import batches, iter_tasks
-from .graph import Source, Tied, strength_of, summed_over_associates
+from .graph import Network, Source, Tied, strength_of, summed_over_associates
 
 MEASURES = (
     "strength",
@@ -23,6 +23,8 @@ MEASURES = (
     "betweenness",
     "group_size",
 )
+# These need only an animal's own ties and groups, which focal data give for the key animals.
+OWN_MEASURES = ("strength", "degree", "group_size")
 _DENSE_BELOW = 150
 _STEPS_A_TASK = 30_000_000
 
@@ -151,6 +153,12 @@ class Centralities(Tied):
 
         tasks = batches(self.n, int(self.n * _STEPS_A_TASK / (self.triangle_steps + 1)))
         return sum(iter_tasks(part, tasks), np.zeros((2, self.n)))
+
+
+def require_measurable(network: Network, name: str) -> None:
+    if name not in OWN_MEASURES:
+        otherwise = "Or use strength or degree, which need only a focal animal's own pairs."
+        network.require_all_pairs(f"The measure {name!r}", otherwise)
 
 
 def _arrays(matrix: sparse.csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from ..association.formulas import ratio
+from ..association.gaps import require_all_pairs
 from ..errors import NotEstimableError, counted
 from ..inference.results import Facts, Results
 from ..inference.seeds import Rng, as_generator, spawn_seeds
@@ -34,13 +35,11 @@ class _Classes:
     codes: np.ndarray
     ties: sparse.csr_array
     missing: sparse.csr_array
-    never_key: np.ndarray
     chance: sparse.csr_array | None  # the ties of permuted sightings
 
     @cached_property
     def n_pairs(self) -> int:
-        hidden = int(self.never_key.sum())
-        return _pairs(len(self.codes)) - _pairs(hidden) - self.missing.nnz
+        return _pairs(len(self.codes)) - self.missing.nnz
 
     def statistics(self, orders: np.ndarray) -> np.ndarray:
         """For each relabelling: the means within and between classes, and two assortativities.
@@ -49,8 +48,7 @@ class _Classes:
         of their difference, which is larger where poorly seen animals share a class.
         """
         labels = self.codes[orders]
-        hidden = [_pairs(np.bincount(row[self.never_key])).sum() for row in labels]
-        n_within = _pairs(np.bincount(self.codes)).sum() - _within(self.missing, labels) - hidden
+        n_within = _pairs(np.bincount(self.codes)).sum() - _within(self.missing, labels)
         n_between = self.n_pairs - n_within
         within = _within(self.ties, labels)
         expected, error = np.zeros(len(labels)), np.ones(len(labels))
@@ -89,8 +87,8 @@ class _Classes:
         n = len(self.codes)
         member = sparse.csr_array((np.ones(n), (np.arange(n), self.codes)))
         sums, unknown = ((member.T @ m @ member).toarray() for m in (self.ties, self.missing))
-        sizes, hidden = np.bincount(self.codes), np.bincount(self.codes, self.never_key)
-        pairs = np.outer(sizes, sizes) - np.outer(hidden, hidden) - np.diag(sizes - hidden)
+        sizes = np.bincount(self.codes)
+        pairs = np.outer(sizes, sizes) - np.diag(sizes)
         return ratio(sums + sums.T, pairs - unknown - unknown.T)
 
 
@@ -130,6 +128,7 @@ class ClassTestResults(Results):
     alternative: str
     n_unknown: int
     _classes: _Classes
+    _timed: bool
 
     @cached_property
     def means(self) -> pd.DataFrame:
@@ -175,11 +174,17 @@ class ClassTestResults(Results):
             "The plain difference also arises if one class is more gregarious or more often "
             "identified. Assortativity allows for the first, "
             + (
-                "and its expected value for the second and for who was present when."
+                "and its expected value for the second"
+                + (" and for who was present when." if self._timed else ".")
                 if self.scheme
                 else "but without sightings to permute nothing allows for the second."
             )
         ]
+        if unknown := self._classes.missing.nnz:
+            notes.append(
+                f"Pairs without an index ({unknown:,}) are left out of the means, but count as "
+                "having no tie in the assortativity."
+            )
         if self.n_unknown:
             notes.append(f"Left out, of unknown class: {counted(self.n_unknown, 'animal')}.")
         return notes
@@ -188,8 +193,8 @@ class ClassTestResults(Results):
 def class_test(
     index: Any,
     attribute: Any,
-    *,
     n_permutations: int = 999,
+    *,
     alternative: str = "two-sided",
     scheme: str = "auto",
     strata: Any = None,
@@ -216,6 +221,8 @@ def class_test(
     n_unknown = int((~known).sum())
     if network.source is not None and network.source.counter.index == "hwig":
         known = known & (network.strength > 0)  # a solitary animal has no such index
+    otherwise = "Or compare the means of the known pairs, with the index's class_means."
+    require_all_pairs(network.never_key[known], "The test of classes", otherwise)
     codes, names = classes_of(values[known])
     if not 1 < len(names) < len(codes):
         raise NotEstimableError(
@@ -230,7 +237,7 @@ def class_test(
     chance, used_scheme = _chance_ties(network, scheme, strata, generator)
     chance = None if chance is None else chance[known][:, known]
     chance = chance if chance is not None and chance.nnz else None
-    classes = _Classes(codes.astype(np.int32), ties, missing, network.never_key[known], chance)
+    classes = _Classes(codes.astype(np.int32), ties, missing, chance)
     work = (2 * ties.nnz + missing.nnz) / 32 + 20 * len(codes)
     observed, null = relabelling_test(
         classes.statistics, len(codes), n_permutations, work, generator, executor
@@ -259,6 +266,7 @@ def class_test(
         alternative=alternative,
         n_unknown=n_unknown,
         _classes=classes,
+        _timed=network.timed,
     )
 
 

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 FIRM = 0.75
 _LEVEL = 0.05
+_LEAST_PERMUTATIONS = round(1 / _LEVEL) - 1
 _TIES_IN_ALL_SPLITS = 2_000_000
 
 
@@ -109,16 +110,23 @@ class Communities(Results):
             return "No division into communities is better than none."
         if np.isnan(self.pvalue):
             return f"These communities could not be tested, and may be noise. {self._test[1]}"
+        if self.n_permutations < _LEAST_PERMUTATIONS:
+            return (
+                f"With {counted(self.n_permutations, 'permutation')} the p-value cannot reach "
+                f"{_LEVEL}, so the test says nothing for or against these communities. Use "
+                f"n_permutations of at least {_LEAST_PERMUTATIONS}, and better 199 or more."
+            )
+        timed = self._network.timed
         if not self.supported:
             return (
                 "There is no evidence of communities: those found in some periods did not predict "
-                f"companions in others (p = {self.pvalue:.2g}). This division may be noise, or "
-                "reflect only who was present when."
+                f"companions in others (p = {self.pvalue:.2g}). This division may be noise"
+                + (", or reflect only who was present when." if timed else ".")
             )
         firm, n = int(self.firm.sum()), len(self.firm)
         doubt = " So there is structure, but this division of it is uncertain." * (firm < n / 2)
         sightings = self._network.require_source("A test").counter.sightings
-        if 2 * typical_stay(sightings, sightings.step) <= np.ptp(sightings.step):
+        if timed and 2 * typical_stay(sightings, sightings.step) <= np.ptp(sightings.step):
             doubt += " Animals came and went, so some communities may be successive cohorts."
         return (
             f"Communities found in some periods predict companions in others "
@@ -177,7 +185,7 @@ def find_communities(
         resolution: above 1 favours smaller communities, and below 1 larger ones.
         n_splits: how many times to split the periods in half, for each animal's firmness; by
             default 20, falling to 2 in the largest networks.
-        n_permutations: for the test.
+        n_permutations: for the test; with fewer than 19, p cannot reach 0.05.
         scheme: as in `preference_test`.
         strata: as in `preference_test`.
         spacing: as in `preference_test`.
@@ -186,6 +194,7 @@ def find_communities(
     modularity = Modularity(as_positive(resolution, "resolution"), bool(control_gregariousness))
     network = network_of(index)
     network.require_ties("are no communities")
+    network.require_all_pairs("A division into communities")
     if n_splits is None:
         n_splits = int(np.clip(_TIES_IN_ALL_SPLITS // network.ties.nnz, 2, 20))
     n_splits, n_permutations = (

@@ -116,7 +116,9 @@ def hierarchical_clustering(index: Any) -> Clustering:
     Args:
         index: a result of `association_index`, a study, or a matrix labelled with ids.
     """
-    return _clustered(network_of(index, signed=True))
+    network = network_of(index, signed=True)
+    network.require_all_pairs("Cluster analysis")
+    return _clustered(network)
 
 
 def _clustered(network: Network) -> Clustering:
@@ -185,6 +187,7 @@ def spanning_tree(index: Any) -> SpanningTree:
     """
     network = network_of(index)
     network.require_ties("is no tree")
+    network.require_all_pairs("A spanning tree")
     ties = sparse.csr_array(-csgraph.minimum_spanning_tree(-network.ties))
     return SpanningTree(len(network.ids) - ties.nnz, ties, network)
 
@@ -257,6 +260,7 @@ def ordination(index: Any, n_axes: int = 2) -> Ordination:
     """
     network = network_of(index, signed=True)
     network.require_ties("is nothing to ordinate")
+    network.require_all_pairs("An ordination")
     n, n_axes = len(network.ids), as_int(n_axes, "n_axes", 2)
     require_size(n, "An ordination", _MOST_ORDINATED)
     products = _squared_distances(network) / -2

@@ -76,8 +76,10 @@ def plot_network(
     caption = (
         f"{drawn.nnz:,} of {network.ties.nnz:,} ties are drawn: {rule}."
         if drawn.nnz < network.ties.nnz
-        else "All ties are drawn."
+        else f"All {'known ' * network.partly_hidden}ties are drawn."
     )
+    if network.partly_hidden:
+        caption += " Focal animals look more central than they are."
     firm = None
     if communities is not None:
         membership = attribute_of(network.attributes, membership_of(communities))

@@ -2,11 +2,12 @@
 
 import os
 import re
+import warnings
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..errors import DataError
+from ..errors import DataError, DataWarning
 from ..inference.files import replacing
 from ..inference.text import format_value
 from .attributes import attribute_of
@@ -30,6 +31,14 @@ def to_networkx(index: Any, *, communities: Any = None, measures: Any = None) ->
     import networkx as nx
 
     network = network_of(index)
+    if network.partly_hidden:
+        warnings.warn(
+            "Ties among animals that were never key (focal) are unknown, but other programs will "
+            "take them as absent: only the focal animals' strength and degree will be right. "
+            "Keep only the focal animals with subset_study.",
+            DataWarning,
+            stacklevel=2,
+        )
     added = {} if measures is None else dict(getattr(measures, "params", measures).items())
     if communities is not None:
         added["community"] = membership_of(communities)

@@ -11,11 +11,12 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from ..association import AssociationIndex, PairCounter, association_index
+from ..association.gaps import has_times, never_key, require_all_pairs
 from ..errors import DataError, NotEstimableError, counted
 from ..inference.results import Results
 from ..study import attributes_of
 from ..study.sightings import offsets, slots
-from .matrices import as_matrix
+from .matrices import as_matrix, unknown_block
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,11 +56,12 @@ class Tied:
 
 @dataclass(frozen=True, eq=False)
 class Network(Tied):
-    """Ties above the diagonal. An unknown pair has no tie."""
+    """Ties above the diagonal. An unknown pair has no tie: see `require_all_pairs`."""
 
     ids: pd.Index
     ties: sparse.csr_array
     attributes: pd.DataFrame
+    never_key: np.ndarray  # animals whose ties with one another could not have been recorded
     source: Source | None = None
     missing: sparse.csr_array | None = None  # unknown pairs of a given matrix
     remarks: tuple[str, ...] = ()
@@ -68,12 +70,16 @@ class Network(Tied):
     def components(self) -> np.ndarray:
         return csgraph.connected_components(self.ties, directed=False)[1]
 
-    @cached_property
-    def never_key(self) -> np.ndarray:
-        """In focal data, animals whose ties with one another could not have been recorded."""
-        if self.source is None:
-            return np.zeros(len(self.ids), bool)
-        return self.source.counter.times_key()[self.source.animals] == 0
+    @property
+    def partly_hidden(self) -> bool:
+        return bool(self.never_key.sum() > 1)
+
+    @property
+    def timed(self) -> bool:
+        return self.source is not None and has_times(self.source.study)
+
+    def require_all_pairs(self, what: str, otherwise: str = "") -> None:
+        require_all_pairs(self.never_key, what, otherwise)
 
     def require_ties(self, what: str) -> None:
         if self.ties.nnz == 0:
@@ -89,9 +95,12 @@ class Network(Tied):
 
     def notes(self) -> list[str]:
         notes = list(self.remarks)
-        hidden = int(self.never_key.sum())
-        unknown = hidden * (hidden - 1) // 2 + (0 if self.missing is None else self.missing.nnz)
-        if unknown:
+        if self.partly_hidden:
+            notes.append(
+                f"Ties among the {self.never_key.sum():,} animals that were never key (focal) are "
+                "unknown, not absent."
+            )
+        elif unknown := 0 if self.missing is None else self.missing.nnz:
             notes.append(f"Pairs without an index count as having no tie ({unknown:,} of them).")
         return notes
 
@@ -148,6 +157,7 @@ def network_of(given: Any, signed: bool = False) -> Network:
         ids[kept],
         sparse.csr_array(np.triu(np.nan_to_num(values[inside]), 1)),
         pd.DataFrame(attributes).reindex(ids[kept]),
+        unknown_block(unknown)[kept],
         missing=sparse.csr_array(np.triu(unknown[inside], 1), dtype=float),
         remarks=remarks,
     )
@@ -164,4 +174,5 @@ def _from_sightings(study: xr.Dataset, counter: PairCounter) -> Network:
     if len(source.animals) < 2:
         raise NotEstimableError("A network needs at least two animals.")
     attributes = attributes_of(study, sightings).iloc[source.animals]
-    return Network(attributes.index, source.ties(), attributes, source)
+    hidden = never_key(counter)[source.animals]
+    return Network(attributes.index, source.ties(), attributes, hidden, source)

@@ -69,11 +69,11 @@ class MantelResults(Results):
 def mantel_test(
     a: Any,
     b: Any,
+    n_permutations: int = 999,
     *,
     control: Any = None,
     method: str = "pearson",
     alternative: str = "two-sided",
-    n_permutations: int = 999,
     join: str = "exact",
     rng: Rng = None,
     executor: Executor | None = None,
@@ -85,10 +85,10 @@ def mantel_test(
     Args:
         a: a result of `association_index`, or a symmetric matrix labelled with ids.
         b: another, such as kinship.
+        n_permutations: how many times to relabel the animals.
         control: a matrix, or a mapping of names to matrices, to hold constant: a partial test.
         method: "pearson", or "spearman" to correlate ranks.
         alternative: "two-sided", "greater" (a positive correlation) or "less".
-        n_permutations: how many times to relabel the animals.
         join: "exact" refuses matrices whose animals differ; "inner" uses those in all.
         rng: a seed or generator.
         executor: where to run the permutations; by default on threads.

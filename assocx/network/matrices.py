@@ -96,6 +96,18 @@ def align(
     return ids, [restricted(m.values, m.ids.get_indexer(ids)) for m in read.values()]
 
 
+def unknown_block(unknown: np.ndarray) -> np.ndarray:
+    """By animal: whether it is among those never key, to judge by a matrix's `unknown` pairs.
+
+    Focal data lack all the pairs among some animals, and no others. One gap alone is no such sign.
+    """
+    present = ~unknown.all(axis=1)
+    gaps = unknown.sum(axis=1, where=present) * present  # the diagonal is one
+    inside = gaps > 1
+    n = np.count_nonzero(inside)
+    return inside & (n > 2 and bool((gaps[inside] == n).all()))
+
+
 def restricted(values: np.ndarray, animals: np.ndarray) -> np.ndarray:
     if np.array_equal(animals, np.arange(len(values))):
         return values

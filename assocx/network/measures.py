@@ -18,7 +18,7 @@ from ..inference.seeds import Rng
 from ..inference.tasks import run_tasks
 from ..study import period_blocks
 from .attributes import attribute_of, classes_of
-from .centrality import MEASURES, Centralities, class_means
+from .centrality import MEASURES, OWN_MEASURES, Centralities, class_means, require_measurable
 from .graph import Network, network_of, summed_over_associates
 from .intervals import plot_intervals
 from .null import MeasureTest, against_null
@@ -173,10 +173,11 @@ class NetworkMeasures(Estimates):
         return "Network measures"
 
     def _facts(self) -> Facts:
+        network = self._network
         return {
             "Animals": len(self.params),
-            "Ties": self._network.ties.nnz,
-            "Separate parts": int(self._network.components.max()) + 1,
+            "Ties": network.ties.nnz,
+            "Separate parts": None if network.partly_hidden else int(network.components.max()) + 1,
             "Blocks of periods": None if self._block is None else int(self._block.max()) + 1,
         }
 
@@ -231,6 +232,7 @@ def network_measures(
         measures: any of "strength", "degree", "eigenvector", "reach", "affinity", "clustering"
             (Barrat's), "holme_clustering", "betweenness" and "group_size"; or "all". By default
             all but Holme's clustering and betweenness, and in very large networks clustering.
+            If two or more animals were never key, there are only strength, degree and group size.
         by: the name of an attribute, or classes labelled with ids, to summarise by.
         blocks: the blocks of periods that are left out in turn: "auto", a length such as 7 or
             "30D", or a label for each period.
@@ -239,7 +241,7 @@ def network_measures(
     values = Centralities(network.ties, network.source)
     names, remarks = _chosen(network, values, measures)
     table = values.table(names)
-    if network.never_key.sum() > 1:
+    if network.partly_hidden:
         table[:, network.never_key] = np.nan
         remarks.append("Animals that were never key have no measures.")
     if "eigenvector" in names and network.ties.nnz:
@@ -277,10 +279,18 @@ def _chosen(network: Network, values: Centralities, measures: Any) -> tuple[list
         if "group_size" in asked:
             sightings = network.require_source("Group size").counter.sightings
             sightings.require_groups("Group size")
+        for name in asked:
+            require_measurable(network, name)
         return list(dict.fromkeys(asked)), []
     names = [
         name for name in (MEASURES if asked else _DEFAULT) if has_groups or name != "group_size"
     ]
+    if network.partly_hidden:
+        dropped = ", ".join(name for name in names if name not in OWN_MEASURES)
+        return [name for name in names if name in OWN_MEASURES], [
+            f"Left out, since they need the ties among animals that were never key: {dropped}. "
+            "To have them among the focal animals alone, use subset_study."
+        ]
     if asked or values.triangle_steps <= _MOST_TRIANGLE_STEPS:
         return names, []
     names.remove("clustering")

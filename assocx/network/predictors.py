@@ -9,11 +9,13 @@ from scipy import sparse
 
 from ..association import AssociationIndex
 from ..association.formulas import ratio
+from ..association.gaps import has_times, never_key, require_all_pairs
 from ..errors import DataError
+from ..inference.arguments import is_number
 from ..study import attributes_of, period_blocks, sightings_of
 from .attributes import as_numbers, attribute_of, by_id, classes_of
 from .graph import as_index
-from .matrices import as_matrix, labelled, require_size
+from .matrices import as_matrix, labelled, require_size, unknown_block
 
 
 def same_attribute(animals: Any, attribute: Any = None) -> xr.DataArray:
@@ -45,12 +47,17 @@ def attribute_difference(animals: Any, attribute: Any = None) -> xr.DataArray:
 def gregariousness_predictor(index: Any) -> xr.DataArray:
     """The log of the product of a pair's summed indices with all other animals.
 
-    It is missing where either animal has no other associate.
+    It is missing where either animal has no other associate, and is refused if two or more animals
+    were never key.
 
     Args:
         index: a result of `association_index`, a study, or a matrix labelled with ids.
     """
-    ids, values = as_matrix(as_index(index), "The index")
+    index = as_index(index)
+    ids, values = as_matrix(index, "The index")
+    counted = isinstance(index, AssociationIndex)
+    hidden = never_key(index._counter) if counted else unknown_block(np.isnan(values))
+    require_all_pairs(hidden, "Gregariousness")
     if (values < 0).any():
         raise DataError("Gregariousness is a sum of association indices, and none can be negative.")
     others = np.nansum(values, axis=1, keepdims=True) - values
@@ -72,9 +79,10 @@ def temporal_overlap(study: Any, interval: Any = None) -> xr.DataArray:
     presence, n = sightings.presence, sightings.n_individuals
     require_size(n, "The overlap in time")
     seen = sightings.periods_seen > 0
+    in_order = interval is None or is_number(interval) or str(interval) == "auto"
+    if in_order and not has_times(study):
+        raise DataError("The overlap in time needs times, and this study has none.")
     if interval is None:
-        if sightings.rule.kind == "group" and "group_time" not in study.variables:
-            raise DataError("The overlap in time needs times, and this study has none.")
         times = sightings.step[presence.period].astype(float)
         first, last = np.full((2, n), np.nan)
         first[seen] = times[presence.start[:-1][seen]]

@@ -94,8 +94,8 @@ class MRQAPResults(Estimates):
 def mrqap(
     y: Any,
     predictors: Any,
-    *,
     n_permutations: int = 999,
+    *,
     alternative: str = "two-sided",
     robust: bool = True,
     join: str = "exact",

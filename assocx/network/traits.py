@@ -18,7 +18,7 @@ from ..inference.results import Estimates, Facts
 from ..inference.seeds import Rng, as_generator
 from ..permutation.design import design_of
 from .attributes import as_numbers, attribute_of, classes_of, is_quantity
-from .centrality import MEASURES
+from .centrality import MEASURES, require_measurable
 from .graph import Network, network_of
 from .intervals import t_limits
 from .null import permuted_measures
@@ -144,6 +144,7 @@ def trait_test(
     n_permutations, n_null = as_int(n_permutations, "n_permutations"), as_int(n_null, "n_null")
     network = network_of(index)
     source = network.require_source("Double permutation")
+    require_measurable(network, measure)
     values = attribute_of(network.attributes, trait).infer_objects()
     _regressors(values.dropna())  # so that a mistake shows before the long part
     model = design_of(source.study, scheme, strata).classical_model(generator)

@@ -70,6 +70,8 @@ def test_a_seed_fixes_everything_whatever_is_asked_first(clans):
 @given(small_groups(focal=True) | small_groups())
 def test_any_small_study_gets_an_answer(groups):
     assume(any(len(group[1]) > 1 for group in groups))
+    seen, key = ({animal for group in groups for animal in group[k]} for k in (1, -1))
+    assume(len(seen - key) < 2)
     found = asx.find_communities(study_of(groups), n_splits=2, n_permutations=19, rng=1)
     assert -1e-12 <= found.modularity < 1
     assert found.sizes["animals"].is_monotonic_decreasing
@@ -79,3 +81,12 @@ def test_any_small_study_gets_an_answer(groups):
 def test_no_ties():
     with pytest.raises(asx.NotEstimableError, match="No two animals"):
         asx.find_communities(study_of([(1, "a"), (1, "b")]))
+
+
+def test_too_few_permutations_are_not_taken_for_a_lack_of_evidence(clans):
+    few, enough = (
+        asx.find_communities(clans, n_splits=2, n_permutations=n, rng=1) for n in (18, 19)
+    )
+    assert "cannot reach 0.05" in few.conclusion
+    assert "no evidence" not in few.conclusion
+    assert (few.supported, enough.supported) == (False, True)

@@ -163,3 +163,10 @@ def test_traits_that_cannot_be_tested(clans):
         asx.trait_test(clans, pd.Series(ids, ids))
     with pytest.raises(asx.NotEstimableError, match="needs the sightings"):
         asx.trait_test(asx.association_index(clans).params, clans["clan"])
+
+
+def test_the_number_of_permutations_can_follow_the_data(clans):
+    index, same = asx.association_index(clans), asx.same_attribute(clans, "clan")
+    assert len(asx.mantel_test(index, same, 7).null) == 7
+    assert len(asx.mrqap(index, {"clan": same}, 7).null) == 7
+    assert len(asx.class_test(index, "clan", 7).null) == 7
