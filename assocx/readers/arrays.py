@@ -56,7 +56,10 @@ def from_array(
             f"associated is not symmetric: in period {when[k] + 1}, {names[first[k]]!r} is with "
             f"{names[second[k]]!r} but not the reverse. For focal data use from_dyads(focal=True)."
         )
-    reading = Reading(Options("dyads", attributes=attributes), rows_read=len(together))
+    reading = Reading(
+        Options("dyads", attributes=attributes, period=period, origin=origin),
+        rows_read=len(together),
+    )
     reading.understood["Layout"] = "a matrix for each period"
     paired = np.zeros(together.shape[:2], bool)
     paired[when[first != second], first[first != second]] = True

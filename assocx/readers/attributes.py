@@ -13,9 +13,10 @@ import pyarrow.compute as pc
 from ..errors import DataError, counted, listing
 from ..inference.arguments import as_list
 from .calendar import ORDERS, date_readings, looks_like_date
-from .cells import NO_VALUE, Coded, composed, first_rows, mask, matches, parse_numbers
+from .cells import NO_VALUE, Coded, composed, encode, first_rows, mask, matches, parse_numbers
 from .files import read_tables
 from .header import Format
+from .placeholders import note_doubtful_values
 from .reading import Reading
 from .roles import columns_named, matching, usual
 from .table import Table, cast_or_none
@@ -43,10 +44,14 @@ def _is_path(text: str) -> bool:
 def typed_values(table: Table, column: int, rows: np.ndarray) -> pd.Series:
     """Some cells of a column, where row -1 is missing. Text becomes what it plainly spells."""
     series = table.frame[column]
-    if not isinstance(series.dtype, pd.ArrowDtype) and series.dtype.kind in "biufM":
+    from_file, marked = isinstance(series.dtype, pd.ArrowDtype), table.missing != ("NA",)
+    if not from_file and series.dtype.kind in "biufM":
+        if marked:
+            rows = np.where(table.text(column).missing[rows], -1, rows)
         return series.reindex(rows).reset_index(drop=True)
     coded, values = table.text(column), None
-    if isinstance(series.dtype, pd.ArrowDtype):  # as files are read
+    # A DataFrame's text stays text, unless a mark such as "?" is what made it so.
+    if from_file or (marked and not set(table.missing).isdisjoint(encode(series).distinct)):
         known = ~mask(pc.is_in(coded.values, pa.array(NO_VALUE)))
         typed = _typed(coded.values.filter(known), table.decimal)
         values = None if typed is None else pd.Series(typed, np.flatnonzero(known))
@@ -107,7 +112,9 @@ def agreed_values(
             + (f"; and {more:,} more" if more > 0 else "")
             + f". {advice}",
         )
-    return typed_values(table, column, chosen)
+    values = typed_values(table, column, chosen)
+    note_doubtful_values(table, column, rows, values, reading)
+    return values
 
 
 def _disagreement(table: Table, coded: Coded, rows: np.ndarray) -> str:
@@ -150,7 +157,10 @@ def _joined(
     ids: pd.Index,
     reading: Reading,
 ) -> pd.DataFrame:
-    advice = "An animal has one value of each attribute: correct the table."
+    advice = (
+        "An animal has one value of each attribute: correct the table, or give missing= if one of "
+        "these marks a value that is not known."
+    )
     values = [agreed_values(table, c, rows, animal, ids, reading, advice) for c in columns]
     frame = pd.DataFrame(dict(enumerate(values)), index=range(len(ids)))
     return frame.set_axis([table.headers[c] for c in columns], axis=1).set_axis(ids)

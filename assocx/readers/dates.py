@@ -13,6 +13,7 @@ from ..errors import DataError, counted
 from .calendar import DAY, ORDERS, SECOND, date_readings, parse_clock
 from .cells import NO_VALUE, Coded, arrow_text, as_text, encode_text, mask, matches
 from .reading import Reading
+from .short_dates import check_short_dates
 from .table import Table, cast_or_none, folded
 
 NO_TIME = np.iinfo(np.int64).min
@@ -151,7 +152,10 @@ def _from_numbers(table: Table, column: int, reading: Reading) -> Times:
     unreadable = unreadable | (np.abs(values) > 2**53)
     known = np.isfinite(values) & ~unreadable
     absent = ~known & ~unreadable
-    style = reading.options.date_format or _style_of(values[known], table.headers[column], reading)
+    style = reading.options.date_format
+    if style is None:
+        settled = check_short_dates(table, column, reading)
+        style = _style_of(values[known], table.headers[column], reading) if settled else "number"
     if style == "packed":
         return _from_text(table, column, reading)
     if style != "number":

@@ -13,7 +13,9 @@ from ..study import StudyTables
 from ..study.sightings import run_starts
 from .attributes import animal_attributes, attribute_sources, typed_values
 from .cells import Coded, combined, encode, parse_flags
+from .focal import check_unread_focals
 from .ids import check_ids, require_few_enough
+from .placeholders import note_doubtful_values
 from .reading import Reading, were
 from .roles import columns_named, is_none, named
 from .table import Table
@@ -139,7 +141,10 @@ def key_column(table: Table, reading: Reading) -> list[int]:
 
 def with_keys(draft: Draft, columns: list[int], reading: Reading) -> Draft:
     """Mark the key individuals, from a column of yes and no, or of the focal animal's id."""
-    if not columns or draft.row is None:
+    if draft.row is None:
+        return draft
+    if not columns:
+        check_unread_focals(draft.table, draft.ids, draft.row, draft.group, reading)
         return draft
     table, cells = draft.table, draft.table.text(columns[0])
     flags = parse_flags(cells)
@@ -214,7 +219,10 @@ def other_columns(table: Table, reading: Reading) -> dict[str, pd.Series]:
         reading.used.update(columns)
         reading.understood["Group attributes"] = listing(table.headers[c] for c in columns)
     rows = np.arange(len(table))
-    return {group_attribute_name(table, c): typed_values(table, c, rows) for c in columns}
+    values = {c: typed_values(table, c, rows) for c in columns}
+    for column in columns if given is not None else []:  # the rest may be free text
+        note_doubtful_values(table, column, rows, values[column], reading)
+    return {group_attribute_name(table, c): values[c] for c in columns}
 
 
 def group_attribute_name(table: Table, column: int) -> str:

@@ -13,6 +13,8 @@ from .cells import combined, first_rows, mask, sorted_by
 from .dates import Times
 from .draft import group_attribute_name
 from .ids import alike
+from .occasions import check_one_occasion
+from .placeholders import require_real_labels
 from .reading import Reading, as_duration
 from .roles import USUAL, columns_named, is_none, named
 from .table import Table
@@ -22,7 +24,7 @@ _HOUR = 3600 * SECOND
 
 
 def form_groups(
-    table: Table, labels: list[int], when: list[int], reading: Reading
+    table: Table, labels: list[int], when: list[int], animals: list[int], reading: Reading
 ) -> tuple[Table, np.ndarray, pd.DataFrame]:
     """The rows that have a label and a time, the group of each, and the table of groups."""
     own = [column for column in labels if column not in when]
@@ -51,8 +53,11 @@ def form_groups(
         text = pc.binary_join_element_wise(*texts, " ") if len(own) > 1 else texts[0]
         groups["label"] = pd.arrays.ArrowExtensionArray(text)
         _note_similar_labels(table, own, groups, first, reading)
+        require_real_labels(table, own, group, animals, reading)
     _add_attributes(table, group, groups, labels, reading)
     _note_wide_groups(table, group, first, labels, times is not None, reading)
+    if reading.options.layout != "individual_by_period":  # whose other columns are about animals
+        check_one_occasion(table, group, labels, times, reading)
     return table, group, groups
 
 

@@ -18,7 +18,9 @@ _DAMAGED = (
     rf"^(\d([.,]\d*)?[Ee]\+\d+|\d[.,]\d+[Ee]\d+|\d{{1,2}}-{_MONTH}|{_MONTH}-\d\d|\d{{4}}-\d\d-\d\d"
     r"|#(N/A|NAME\?|VALUE!|REF!|DIV/0!|NUM!|#+))$"
 )
-_PLACEHOLDER = r"(?i)^(\?+|-+|n/a|null|unk|unkn|unknown|unid|unidentified|unmarked|no ?id)$"
+_UNKNOWN = r"\?+|[-\x{2013}\x{2014}]+|\.|n/a|null|unk|unkn|unknown|unid|unidentified"
+UNKNOWN = f"(?i)^({_UNKNOWN})$"
+PLACEHOLDER = f"(?i)^({_UNKNOWN}|unmarked|no ?id|none|nobody|no ?one|alone|solo|solitary)$"
 _MOST_NAMED = 5
 
 # Puts a mask of sightings into words: "rows 3, 7 of a.csv".
@@ -63,14 +65,14 @@ def check_ids(ids: Coded, where: Where, reading: Reading) -> None:
             "damaged by a spreadsheet, which can give different animals one id. Go back to the "
             "original file, and open its ids as text.",
         )
-    placeholders = np.flatnonzero(matches(ids.values, _PLACEHOLDER))
+    placeholders = np.flatnonzero(matches(ids.values, PLACEHOLDER))
     if len(placeholders):
         marks = ["NA", *(ids.values[code].as_py() for code in placeholders[:_MOST_NAMED])]
         reading.doubt(
             "placeholder_id",
             len(placeholders),
             f"Read as the id of one animal: {several(placeholders)}. If it marks any animal "
-            f"that was not identified, give missing={marks}.",
+            f"that was not identified, or that there was none, give missing={marks}.",
         )
     note_alike(ids, "ids", where, reading)
     if len(ids.values) == len(ids.codes) >= 50:
@@ -82,7 +84,7 @@ def check_ids(ids: Coded, where: Where, reading: Reading) -> None:
         )
 
 
-def note_alike(texts: Coded, what: str, where: Where, reading: Reading) -> None:
+def note_alike(texts: Coded, what: str, where: Where, reading: Reading, subject: str = "") -> None:
     sets = alike(texts)
     if sets:
         cases = [" and ".join(_shown(texts, c, where) for c in s[:3]) for s in sets[:_MOST_NAMED]]
@@ -90,8 +92,8 @@ def note_alike(texts: Coded, what: str, where: Where, reading: Reading) -> None:
         reading.doubt(
             f"similar_{what}",
             sum(map(len, sets)),
-            f"These {what} differ only in case, spacing, accents, a full stop or leading zeros, "
-            "and were kept apart: "
+            f"These {subject or what} differ only in case, spacing, accents, a full stop or "
+            "leading zeros, and were kept apart: "
             + "; ".join(cases + [f"and {counted(more, 'other set')}"] * (more > 0))
             + ".",
         )

@@ -11,40 +11,42 @@ from .cells import NO, YES, as_text
 from .table import Table, folded
 
 
-def _names(words: str, endings: str = "") -> frozenset[str]:
+def with_endings(words: str, endings: str = "") -> frozenset[str]:
     return frozenset(word + end for word in words.split() for end in ["", *endings.split()])
 
 
 _SPECIES = "bird whale dolphin shark fish bat monkey elephant giraffe hyena cow sheep horse"
 _NUMBERED = "id no nr number code name"
 _PAIRED = "id individual ind animal name tag bird"
-_ANIMAL = _names("individual animal tag", _NUMBERED) | _names("id name")
+_ANIMAL = with_endings("individual animal tag", _NUMBERED) | with_endings("id name")
 # For each role, the usual names, and then those that count only if none of these is there.
 USUAL = {
     "individual": (
         _ANIMAL,
-        _names(f"ind indiv subject ring band pit pittag rfid {_SPECIES}", _NUMBERED)
-        | _names("identity individuallocalidentifier"),
+        with_endings(f"ind indiv subject ring band pit pittag rfid {_SPECIES}", _NUMBERED)
+        | with_endings("identity individuallocalidentifier"),
     ),
     "members": (
-        _names("ids individuals animals members names tags groupmembers composition"),
-        _ANIMAL | _names(_SPECIES, "s") | _names("present associates"),
+        with_endings("ids individuals animals members names tags groupmembers composition"),
+        _ANIMAL | with_endings(_SPECIES, "s") | with_endings("present associates"),
     ),
     "group": (
-        _names("group party session encounter flock", _NUMBERED),
-        _names("grp subgroup sighting roost herd pod school shoal event scan pair", _NUMBERED),
+        with_endings("group party session encounter flock", _NUMBERED),
+        with_endings(
+            "grp subgroup sighting roost herd pod school shoal event scan pair", _NUMBERED
+        ),
     ),
     "first": (
         frozenset(name + end for name in _PAIRED.split() for end in "1a") | {"i1"},
-        _ANIMAL | _names("focal actor from source", "id"),
+        _ANIMAL | with_endings("focal actor from source", "id"),
     ),
     "associate": (
         frozenset(name + end for name in _PAIRED.split() for end in "2b") | {"i2"},
-        _names("associate partner recipient receiver neighbour neighbor to target", "id"),
+        with_endings("associate partner recipient receiver neighbour neighbor to target", "id"),
     ),
     "time": (
-        _names("time date day datetime timestamp"),
-        _names("period night week daynumber dayno studyday samplingperiod datum fecha")
+        with_endings("time date day datetime timestamp"),
+        with_endings("period night week daynumber dayno studyday samplingperiod datum fecha")
         | frozenset(
             start + end
             for start in ("obs", "observation", "sighting", "survey", "start", "event")
@@ -52,8 +54,8 @@ USUAL = {
         ),
     ),
     "location": (
-        _names("location site place feeder station", _NUMBERED),
-        _names("loc antenna receiver reader logger camera box nestbox roost area", _NUMBERED),
+        with_endings("location site place feeder station", _NUMBERED),
+        with_endings("loc antenna receiver reader logger camera box nestbox roost area", _NUMBERED),
     ),
 }
 _PLAYS = {

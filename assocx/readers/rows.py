@@ -13,6 +13,7 @@ from ..inference.arguments import as_list
 from .cells import Coded, combined, encode, encode_text, matches, parse_flags
 from .draft import Draft, filled_down, finish, key_column, note_repeats, other_columns, with_keys
 from .encounters import form_groups
+from .focal import note_focal_pairs
 from .ids import require_few_enough
 from .reading import Reading, were
 from .roles import USUAL, choose, holds_lists, matching, named, not_found, require_one, resemblance
@@ -52,7 +53,7 @@ def read_long(table: Table, reading: Reading) -> xr.Dataset:
         named_ids = pc.if_else(empty, table.text(keys[0]).by_row(), table.text(column).by_row())
         table = table.with_columns({column: pd.arrays.ArrowExtensionArray(named_ids)})
     table = reading.leave_out(table, table.text(column).missing, "missing_id", "an id")
-    table, group, groups = form_groups(table, labels, when, reading)
+    table, group, groups = form_groups(table, labels, when, [column], reading)
     ids, row = table.text(column).sorted(), np.arange(len(table))
     if len(groups) == len(table) and holds_lists(table.sample(column)):
         odd = int(np.argmax(ids.spread(matches(ids.values, r"[\s,;|]"), False)))
@@ -120,7 +121,7 @@ def read_groups(table: Table, reading: Reading) -> xr.Dataset:
     empty = np.logical_and.reduce([table.text(column).missing for column in members + keys])
     table = reading.leave_out(table, empty, "missing_id", "an id")
     if labels and options.group is not None:
-        table, group, groups = form_groups(table, labels, when, reading)
+        table, group, groups = form_groups(table, labels, when, members + keys, reading)
     else:
         table, groups = rows_as_groups(table, labels, when, reading)
         group = np.arange(len(table))
@@ -252,6 +253,7 @@ def read_dyads(table: Table, reading: Reading) -> xr.Dataset:
         )
     reading.use("Focal animals" if options.focal else "Animals", table, [first])
     reading.use("Associates", table, [second])
+    note_focal_pairs(table, first, reading)
     when = time_columns(table, reading)
     _require_sightings_only(table, _PRESENCE | _WEIGHTS, reading.used | set(when), reading)
     table = filled_down(table, when + [first] * bool(options.fill_down), reading)

@@ -11,8 +11,9 @@ import pyarrow as pa
 from ..errors import DataError, counted, listing
 from ..inference.arguments import as_list
 from ..inference.text import format_value
+from ..study import PeriodRule
 from ..study.sightings import run_starts
-from .calendar import DAY, day_number, looks_like_date, parse_clock
+from .calendar import DAY, day_number, parse_clock
 from .cells import Coded, as_text, combined, encode, first_rows, parse_numbers
 from .dates import (
     NO_TIME,
@@ -22,9 +23,10 @@ from .dates import (
     split_clock,
     with_clocks,
 )
+from .occasions import check_numbered_times, holds_dates, unread_columns
 from .reading import Reading, were
-from .roles import columns_named, is_none, matching, named, usual
-from .table import Table, folded
+from .roles import columns_named, is_none, named, usual
+from .table import Table
 
 _PARTS = [
     {"year", "yr", "yyyy"},
@@ -55,7 +57,7 @@ def time_columns(table: Table, reading: Reading) -> list[int]:
             return year + month + day + (clock or [c for part in of_day for c in part])
         if named(table, _DAY_OF_YEAR):
             return year + named(table, _DAY_OF_YEAR)[:1] + clock
-    if dates and dates == day and (year or month) and not _holds_dates(table, day[0]):
+    if dates and dates == day and (year or month) and not holds_dates(table, day[0]):
         parts = [table.headers[column] for column in year + month + day]
         raise DataError(
             f"{table.source} has the columns {listing(parts)}. Give time={parts[-1]!r} if days are "
@@ -64,7 +66,7 @@ def time_columns(table: Table, reading: Reading) -> list[int]:
         )
     if len(dates) > 1 or (dates and clock and _has_own_clock(table, dates[0])):
         headers = [table.headers[column] for column in found]
-        dated = [table.headers[column] for column in found if _holds_dates(table, column)]
+        dated = [table.headers[column] for column in found if holds_dates(table, column)]
         both = f", or time={headers} for a date and a time of day" * (len(found) == 2 > len(dated))
         raise DataError(
             f"In {table.source}, the times could be in any of the columns {listing(headers)}. "
@@ -72,6 +74,8 @@ def time_columns(table: Table, reading: Reading) -> list[int]:
         )
     if not found:
         _require_no_dates(table, reading)
+    elif dates:
+        check_numbered_times(table, dates[0], reading)
     return dates + clock
 
 
@@ -89,25 +93,11 @@ def _has_own_clock(table: Table, column: int) -> bool:
     return any(clock.since_midnight for clock in filter(None, map(parse_clock, clocks)))
 
 
-def _holds_dates(table: Table, column: int) -> bool:
-    sample = [] if table.frame[column].dtype.kind in "biuf" else table.sample(column, 20)
-    return sum(map(looks_like_date, sample)) > len(sample) / 2
-
-
 def _require_no_dates(table: Table, reading: Reading) -> None:
     """Unnoticed dates would merge the groups of different days, and make each group a period."""
-    options = reading.options
-    attributes = options.attributes if isinstance(options.attributes, str | list | tuple) else None
-    spoken_for = reading.used | {
-        column
-        for name in as_list(attributes) + as_list(options.group_attributes)
-        if isinstance(name, str)
-        for column in matching(table, name)
-    }
-    for column, header in enumerate(table.headers):
-        if column in spoken_for or re.search("birth|born|death|died|dob", folded(header)):
-            continue
-        if (column < 30 or column >= len(table.headers) - 10) and _holds_dates(table, column):
+    for column in unread_columns(table, reading):
+        if holds_dates(table, column):
+            header = table.headers[column]
             raise DataError(
                 f"Column {table.name(column)} of {table.source} holds dates. Give "
                 f"time={header!r} if they say when the animals were seen, or else time='none'."
@@ -139,8 +129,26 @@ def read_times(
             f"{counted(n, 'row')} without a time of day {were(n)} placed at midnight "
             f"({table.where(times.no_clock)}).",
         )
+    _require_clocks_for_origin(times, table, reading)
     _note_far_times(times, table, reading)
     return table, times
+
+
+def _require_clocks_for_origin(times: Times, table: Table, reading: Reading) -> None:
+    """A date alone stands at midnight, so periods from noon would put it on the day before."""
+    options = reading.options
+    if options.origin is None or not times.dated or times.counted_days:
+        return
+    bare = times.no_clock if times.has_clock else np.ones(len(table), bool)
+    rule = PeriodRule.parse(options.period, options.origin, times.of(slice(1)))
+    if bare is not None and bare.any() and rule.anchor % DAY:
+        reading.fail(
+            "origin_without_clock",
+            bare.sum(),
+            f"origin={options.origin!r} starts periods at a time of day, but there is only a date "
+            f"in {table.where(bare)}, which would count as the day before. Leave the time of day "
+            "out of origin=, or give each row one, as in time=['date', 'time'].",
+        )
 
 
 def _parsed(table: Table, columns: list[int], reading: Reading) -> Times:

@@ -157,7 +157,7 @@ def test_focal_pairs():
         ["Bo", True],
         ["Cy", True],
     ]
-    assert not sightings_of(asx.from_dyads(table)).focal
+    assert not sightings_of(asx.from_dyads(table, individual="focal")).focal
 
 
 @pytest.mark.parametrize(

@@ -161,7 +161,8 @@ def test_errors_name_the_cause(read, text, options, message):
 
 
 def test_a_column_can_be_declared_absent(read):
-    study = read("date,group,id / 2019-07-01,a,Ada / 2019-07-02,a,Bo", time="none")
+    with pytest.warns(asx.DataWarning, match="differ in 'date'"):
+        study = read("date,group,id / 2019-07-01,a,Ada / 2019-07-02,a,Bo", time="none")
     assert groups_of(study) == [(None, ["Ada", "Bo"])]
     assert "Not used: 'date'" in study.attrs["understood"]
 
