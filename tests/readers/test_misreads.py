@@ -8,6 +8,8 @@ import assocx as asx
 from assocx.study import group_attributes_of, sightings_of
 from tests.readers.helpers import groups_of, members_of, note
 
+pytestmark = pytest.mark.filterwarnings("error::assocx.DataWarning")
+
 
 def two_occasions(header, first, second):
     return f"{header},group,id / {first},1,A / {first},1,B / {second},1,C"
@@ -134,7 +136,7 @@ def test_placeholder_cells_by_period(read):
 @pytest.mark.parametrize(
     ("dates", "pattern", "second"),
     [
-        (["30.04", "01.05", "01.06"], "%d.%m", "1900-05-01"),
+        (["30.04", "01.05", "15.06"], "%d.%m", "1900-05-01"),
         (["04.30", "05.01"], "%m.%d", "1900-05-01"),
         (["202012", "202101"], "%Y%m", "2021-01-01"),
         (["201011", "201012"], "%Y%m", "2010-12-01"),
@@ -142,7 +144,6 @@ def test_placeholder_cells_by_period(read):
         (["2020366", "2021001"], "%Y%j", "2021-01-01"),
     ],
 )
-@pytest.mark.filterwarnings("ignore:1 row was dated far")
 def test_short_dates_ask(read, dates, pattern, second):
     text = "date,ids / " + " / ".join(f"{date},A B" for date in dates)
     with pytest.raises(asx.DataError, match=f"date_format='{pattern}'.*date_format='number'"):
