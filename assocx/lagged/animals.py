@@ -23,6 +23,7 @@ class Animals:
     exposure: float = 0.0  # periods between first and last sighting, summed over the animals
     hidden: float = 0.0  # the share of that time in which blocks cannot reveal an event's noise
     block_length: float = 0.0  # the study's span over its number of blocks
+    selected: bool = False  # whether some of the animals that were seen are not counted
 
     @classmethod
     def of(cls, sightings: Sightings, blocks: np.ndarray | None, keys: Keys) -> "Animals":
@@ -42,7 +43,8 @@ class Animals:
         exposure = float(spans.sum())
         share = spans @ hidden / max(exposure, 1)
         block_length = float(sightings.step[-1] - sightings.step[0]) / len(sizes)
-        return cls(keys.mean_associates, without, weight, exposure, share, block_length)
+        selected = not sightings.is_column[presence.individual].all()
+        return cls(keys.mean_associates, without, weight, exposure, share, block_length, selected)
 
     def event_noise(self, rate: float) -> float:
         """The relative error of a rate that comes of there being only so many deaths or partings.

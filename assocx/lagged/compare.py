@@ -72,7 +72,9 @@ class ModelComparison(Results):
         mean = self.predict(wanted)
         curves = [self._fits[name].predict_interval(wanted) for name in weights.index]
         spreads = [np.hypot(curve["se"], curve["rate"] - mean) for curve in curves]
-        return band(wanted, mean, np.average(spreads, 0, weights), self.best._multiplier(alpha))
+        # Doubt about the model cannot make the curve surer than the best model alone finds it.
+        error = np.maximum(np.average(spreads, 0, weights), spreads[0])
+        return band(wanted, mean, error, self.best._multiplier(alpha))
 
     def to_frame(self) -> pd.DataFrame:
         """The table of models."""

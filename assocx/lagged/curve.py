@@ -108,6 +108,7 @@ class LaggedRate(Estimates):
             inverse_size = variance / (rate * (1 - rate))
         # At 0 or 1 the jackknife sees no variation, so the nearest bins lend their overdispersion.
         at_end = np.isfinite(variance) & (rate * (1 - rate) == 0)
+        inverse_size[at_end] = np.nan
         inflation = pd.Series(inverse_size * self._potential).interpolate(limit_direction="both")
         lent = inflation.fillna(self._typical_inflation).clip(self._animals.weight).to_numpy()
         inverse_size[at_end] = (lent / self._potential)[at_end]

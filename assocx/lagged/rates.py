@@ -133,7 +133,7 @@ def lagged_identification_rate(
     return LaggedRate(
         "identification",
         False,
-        Animals(),
+        Animals(selected=not sightings.is_row[sightings.individual].all()),
         sightings.rule,
         counts,
         grouping,

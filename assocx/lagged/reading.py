@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 _NOTABLE_MISFIT = 0.1
 _NOTABLE_EXCESS = 1.2
 _VAGUE = 1000
+_NO_EVIDENCE = "not clearly more than chance: by itself, no evidence of lasting bonds."
 
 
 def describe_fit(fit: "DecayFit", alpha: float) -> list[str]:
@@ -34,6 +35,8 @@ def describe_fit(fit: "DecayFit", alpha: float) -> list[str]:
         sentences = _movements(fit, words)
     else:
         sentences = _classes(fit, fit._model, words)
+    if fit._rate._animals.selected:
+        sentences.append("All of this counts only the selected animals.")
     sentences += fit._problems() + _misfit(fit)
     missing = [name for name in fit.bse.index[fit.bse.isna()] if name not in fit._at_boundary]
     if fit._rate.n_blocks < MIN_BLOCKS:
@@ -98,13 +101,23 @@ def _classes(fit: "DecayFit", model: ClassModel, words: _Words) -> list[str]:
         for label in present
     ]
     sentences = [f"Of an animal's associates, {'; '.join(fates)}."]
+    lasting = [label for label in present if label not in ("rapid", "cyclical")]
+    by_chance = False
+    if lasting and present != ["casual"]:
+        slowest = min(lasting, key=lambda label: estimates.get(f"mu_{label}", 0))
+        verdict = _against_chance(fit, slowest, words)
+        by_chance = any(_NO_EVIDENCE in sentence for sentence in verdict)
+        # A lone casual class may be above chance merely because groups last.
+        if by_chance or lasting != ["casual"]:
+            sentences += verdict
+    if model.scaled and by_chance and len(present) == 1:
+        return [
+            "The rate is no more than chance meetings give, so the number of associates cannot be "
+            "told: M only reflects how many animals there are to meet.",
+            *sentences[1:],
+        ]
     if model.scaled:
         sentences.insert(0, f"An animal has {words.number('M')} associates, recorded or not.")
-    lasting = [label for label in present if label not in ("rapid", "cyclical")]
-    # A lone casual class is above chance merely because groups last.
-    if lasting and lasting != ["casual"]:
-        slowest = min(lasting, key=lambda label: estimates.get(f"mu_{label}", 0))
-        sentences += _against_chance(fit, slowest, words)
     return sentences
 
 
@@ -141,12 +154,10 @@ def _against_chance(fit: "DecayFit", label: str, words: _Words) -> list[str]:
     name = "The permanent share" if label == "permanent" else "The longest-lasting class"
     if not np.isfinite(ratio):
         return []
-    times = f"{format_value(float(ratio), 2)} times the rate of chance meetings"
+    factor = format_value(float(ratio), 2)
+    times = f"{'about' if factor == '1' else f'{factor} times'} the rate of chance meetings"
     if ratio < _NOTABLE_EXCESS or ratio - margin <= 1:
-        return [
-            f"{name} is {times}, not clearly more than chance: by itself, "
-            "no evidence of lasting bonds."
-        ]
+        return [f"{name} is {times}, {_NO_EVIDENCE}"]
     if np.isnan(margin):
         return [f"{name} is {times}, but there is no error by which to judge that."]
     sentences = [f"{name} is {times}, clearly more than chance."]

@@ -189,6 +189,24 @@ def test_chance_meetings_are_not_read_as_bonds():
         assert "no evidence of lasting bonds" in reading
 
 
+def test_readings_claim_no_more_than_the_data_show(units):
+    def reading(study, estimator=asx.lagged_association_rate, **options):
+        return estimator(study, **options).compare_models().best.describe()
+
+    dying = reading(fission_fusion(30, 6, 200, death=0.02, rng=1).study)
+    assert "the rate of chance meetings, not clearly more" in dying
+    random = fission_fusion(30, 6, 60, rng=1).study
+    flat = reading(random, standardized=True)
+    assert "number of associates cannot be told" in flat
+    assert "is about the rate of chance meetings" in flat
+    assert "No error" not in reading(random, asx.lagged_identification_rate)
+    ids = units.study["individual"].values
+    for estimator in (asx.lagged_association_rate, asx.lagged_identification_rate):
+        assert "selected" not in reading(units.study, estimator)
+        part = units.study.sel(individual=ids[::2], associate=ids[1::2])
+        assert "only the selected animals" in reading(part, estimator)
+
+
 def test_a_poor_fit_is_called_poor(rate):
     assert "fits poorly" in rate.fit("casual").describe()
     assert "rule this model out" in rate.fit("permanent").describe()
