@@ -141,7 +141,7 @@ def _require_clocks_for_origin(times: Times, table: Table, reading: Reading) -> 
         return
     bare = times.no_clock if times.has_clock else np.ones(len(table), bool)
     rule = PeriodRule.parse(options.period, options.origin, times.of(slice(1)))
-    if bare is not None and bare.any() and rule.anchor % DAY:
+    if bare is not None and bare.any() and rule.starts_within_day:
         reading.fail(
             "origin_without_clock",
             bare.sum(),

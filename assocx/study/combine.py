@@ -87,6 +87,13 @@ def set_period(study: xr.Dataset, period: Any, origin: Any = None) -> xr.Dataset
             "This study keeps each pair once a period, so its periods cannot be changed. Read "
             "the detections again with the period that you want."
         )
+    times = tables.groups["time"].to_numpy() if "time" in tables.groups else None
+    rule = PeriodRule.parse(period, origin, times)
+    if times is not None and rule.starts_within_day and (times == times.astype("M8[D]")).all():
+        raise DataError(
+            f"origin={origin!r} starts periods at a time of day, but the study has only dates, "
+            "which would count as the day before."
+        )
     return replace(tables, period=period, origin=origin).build()
 
 

@@ -122,6 +122,11 @@ class PeriodRule:
         return None if scale is None else self.length * scale
 
     @property
+    def starts_within_day(self) -> bool:
+        """The origin has a time of day."""
+        return self.days is not None and bool(self.anchor % _DAY)
+
+    @property
     def unit(self) -> str:
         """What one period is called: "day", or else "period"."""
         return "day" if self.kind == "clock" and self.length == _DAY else "period"

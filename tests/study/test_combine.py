@@ -83,6 +83,11 @@ def test_periods_can_be_recut(study):
     assert asx.set_period(asx.set_period(yearly, "group"), "1D").equals(study)
 
 
+def test_dates_alone_cannot_be_cut_at_noon(study):
+    with pytest.raises(asx.DataError, match="only dates"):
+        asx.set_period(study.sel(period="1996"), "1D", origin="12:00")
+
+
 def test_description_counts_effort_and_discovery(study):
     description = asx.describe_study(study)
     assert description.effort["discovered"].tolist() == [2, 3, 4, 4]

@@ -63,7 +63,9 @@ def in_child(job: dict) -> dict:
         reply = pipe.read()
     status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
     stopped = {"over": job["limit"]} if status == -signal.SIGALRM else {"failed": f"exit {status}"}
-    return json.loads(reply) if reply else stopped
+    result = json.loads(reply) if reply else stopped
+    print(Path(job["folder"]).name, job["code"], result, file=sys.stderr)
+    return result
 
 
 if __name__ == "__main__":
