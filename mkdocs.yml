@@ -1,7 +1,6 @@
 site_name: assocx
 site_description: Association analysis for identified animals
 use_directory_urls: false
-exclude_docs: generated/
 theme:
   name: material
   font: false
@@ -10,7 +9,6 @@ markdown_extensions:
   - tables
   - pymdownx.highlight
   - pymdownx.superfences
-  - pymdownx.snippets: { base_path: [docs], check_paths: true }
   - toc: { permalink: true }
 plugins:
   - search

@@ -18,11 +18,14 @@ def markdown(table: pd.DataFrame, digits: int = 3) -> str:
 
 
 def write_table(name: str, *parts: pd.DataFrame | str, digits: int = 3) -> None:
-    """Write tables and sentences to docs/generated/NAME.md, and show them."""
+    """Show tables and sentences, and put them between the markers of NAME in docs/."""
     text = "\n\n".join(part if isinstance(part, str) else markdown(part, digits) for part in parts)
-    (DOCS / "generated").mkdir(exist_ok=True)
-    (DOCS / "generated" / f"{name}.md").write_text(text + "\n", encoding="utf-8")
     print(text, flush=True)
+    opening, closing = f"<!-- table: {name} -->", "<!-- end of table -->"
+    (page,) = [page for page in DOCS.rglob("*.md") if opening in page.read_text(encoding="utf-8")]
+    before, _, rest = page.read_text(encoding="utf-8").partition(opening)
+    after = rest.partition(closing)[2]
+    page.write_text(f"{before}{opening}\n\n{text}\n\n{closing}{after}", encoding="utf-8")
 
 
 def write_figure(name: str, figure: "matplotlib.figure.Figure") -> None:

@@ -10,7 +10,10 @@ rows$period <- match(rows$day, days)
 gbi <- matrix(0, max(rows$group), n)
 gbi[cbind(rows$group, rows$individual)] <- 1
 by_day <- matrix(0, n, length(days))
-by_day[cbind(rows$individual, rows$period)] <- ave(rows$group, rows$period, FUN = function(g) g - min(g) + 1)
+# rCLIFII confuses some small group numbers, so groups get scattered ones.
+set.seed(1)
+scattered <- function(group) sample(4000)[group - min(group) + 1]
+by_day[cbind(rows$individual, rows$period)] <- ave(rows$group, rows$period, FUN = scattered)
 periods <- array(0, c(length(days), n, n))
 for (p in seq_along(days)) periods[p, , ] <- outer(by_day[, p], by_day[, p], "==") * (by_day[, p] > 0)
 x <- square("x")
