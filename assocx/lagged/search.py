@@ -13,7 +13,10 @@ def best_fit(model: Model, data: Objective) -> Optimum:
     """Every start gets a rough search, on grouped lags if there are many; the best is polished."""
     rough, bounds = _grouped(data) if model.smooth else data, model.bounds(data.lags)
     found = minimize(rough, model.curve, model.starts(rough), bounds, 40, 1e-7)
-    return minimize(data, model.curve, found.theta[[found.loss.argmin()]], bounds)
+    best = minimize(data, model.curve, found.theta[[found.loss.argmin()]], bounds)
+    # On a flat likelihood the last digits need a tolerance too fine to judge convergence by.
+    polished = minimize(data, model.curve, best.theta, bounds, 30, 1e-14)
+    return polished._replace(converged=best.converged)
 
 
 def refits(model: Model, replicates: Objective, theta: np.ndarray) -> Optimum:
