@@ -20,13 +20,13 @@ def census_of_counts(x: Any, d: Any, n_individuals: int | None) -> tuple[Census,
         raise DataError(
             f"x and d must be vectors or matrices of one shape, not {x.shape} and {d.shape}."
         )
-    d = np.full(x.shape, d.item()) if d.size == 1 else d
-    known = ~np.isnan(x + d)
+    d = np.broadcast_to(d.item(), x.shape) if d.size == 1 else d
+    known = ~(np.isnan(x) | np.isnan(d))
     animals_per_pair = 2
     n: Any = np.nan
     if x.ndim == 2:
         used = known & (d > 0)
-        if all(np.array_equal(counts, counts.T, equal_nan=True) for counts in (x, d)):
+        if _is_symmetric(x) and _is_symmetric(d):
             known &= np.triu(known, 1)
             n = np.count_nonzero(used.any(axis=1))
         elif x.shape[0] == x.shape[1] and not (np.triu(used).any() and np.tril(used).any()):
@@ -44,6 +44,14 @@ def census_of_counts(x: Any, d: Any, n_individuals: int | None) -> tuple[Census,
     return census, float(animals_per_pair * x.sum() / max(n, 1))
 
 
+def _is_symmetric(counts: np.ndarray) -> bool:
+    # np.array_equal would copy both matrices to allow for NaN.
+    if counts.shape[0] != counts.shape[1]:
+        return False
+    missing = np.isnan(counts)
+    return bool(((counts == counts.T) | (missing & missing.T)).all())
+
+
 def _numbers(values: Any, name: str) -> np.ndarray:
     try:
         return np.asarray(values, float)
@@ -52,9 +60,12 @@ def _numbers(values: Any, name: str) -> np.ndarray:
 
 
 def _require_same_labels(x: Any, d: Any) -> None:
-    tables = [t.to_pandas() if isinstance(t, xr.DataArray) and t.ndim < 3 else t for t in (x, d)]
-    labelled = all(isinstance(table, pd.Series | pd.DataFrame) for table in tables)
-    if labelled and not all(map(pd.Index.equals, tables[0].axes, tables[1].axes)):
+    def axes(table: Any) -> list[pd.Index]:
+        if isinstance(table, xr.DataArray):
+            return [table.get_index(dimension) for dimension in table.dims]
+        return table.axes if isinstance(table, pd.Series | pd.DataFrame) else []
+
+    if not all(map(pd.Index.equals, axes(x), axes(d))):
         raise DataError("x and d must have the same labels, in the same order.")
 
 

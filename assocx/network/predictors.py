@@ -27,8 +27,8 @@ def same_attribute(animals: Any, attribute: Any = None) -> xr.DataArray:
     """
     values = _values(animals, attribute)
     codes = classes_of(values)[0]
-    numbers = np.where(codes < 0, np.nan, codes)
-    same = 1 - np.sign(np.abs(numbers[:, None] - numbers))
+    same = np.equal.outer(codes, codes).astype(float)
+    same[codes < 0] = same[:, codes < 0] = np.nan
     return labelled(values.index, same, f"same_{values.name}")
 
 
@@ -62,7 +62,8 @@ def gregariousness_predictor(index: Any) -> xr.DataArray:
         raise DataError("Gregariousness is a sum of association indices, and none can be negative.")
     others = np.nansum(values, axis=1, keepdims=True) - values
     product = others * others.T
-    return labelled(ids, np.log(np.where(product > 0, product, np.nan)), "gregariousness")
+    product[product <= 0] = np.nan
+    return labelled(ids, np.log(product, out=product), "gregariousness")
 
 
 def temporal_overlap(study: Any, interval: Any = None) -> xr.DataArray:

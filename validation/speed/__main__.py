@@ -31,6 +31,8 @@ from .studies import SHAPES, study
 ROOT = Path(__file__).parents[2]
 PARTS = ["peers", "python", "r", "commands", "start"]
 LIMIT_SECONDS = 60
+# The three largest would add a quarter of an hour.
+IN_R = [name for name in SHAPES if name not in ("large", "herds", "transients")]
 
 
 def cell(result: dict) -> str:
@@ -118,7 +120,8 @@ def main() -> None:
                 write_inputs(study(name), work / name)
         for language in ("Python", "R"):
             if language.lower() in asked.parts:
-                put(language.lower(), time_calls(language, jobs, names, work))
+                chosen = names if asked.studies or language == "Python" else IN_R
+                put(language.lower(), time_calls(language, jobs, chosen, work))
         if "commands" in asked.parts:
             commands.command("report --example", work)
             table = {

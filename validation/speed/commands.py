@@ -98,5 +98,5 @@ def reading(study, folder: Path) -> str:
     theirs, ours = best.values()
     return (
         f"Reading {len(tables.group):,} rows takes {ours:.2f} s, {ours / theirs:.1f} times the "
-        f"{theirs:.2f} s of `pandas.read_csv`."
+        f"{theirs:.2f} s of `pandas.read_csv` (pandas {pd.__version__})."
     )
