@@ -199,6 +199,8 @@ def _style_of(values: np.ndarray, header: str, reading: Reading) -> str:
                 "plain numbers. Give date_format='excel' or date_format='number'.",
             )
         return "number"
+    if folded(header) == "day" and high < 100_000:  # 11323 is a day number, not 13 January 2023
+        return "number"
     if (10_000 if says_date else 19_000_000) < low <= high < 1e8 and not (values % 1).any():
         some = pd.unique(values)[:1000]
         fit = np.mean([bool(date_readings(str(int(value)))) for value in some])

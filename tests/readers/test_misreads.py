@@ -212,3 +212,8 @@ def test_an_array_of_dates_refuses_an_origin_at_noon():
 @pytest.mark.parametrize("origin", ["00:00", "2021-04-01"])
 def test_an_origin_at_midnight_needs_none(read, origin):
     assert groups_of(read("date,group,id / 2021-04-03,1,A", origin=origin))[0][0] == "2021-04-03"
+
+
+def test_five_digit_day_numbers_are_not_packed_dates():
+    table = {"day": [11323, 11324, 11423], "group": 1, "id": "Ada"}
+    assert asx.from_sightings(table).period.values.tolist() == [11323, 11324, 11423]
