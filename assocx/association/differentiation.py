@@ -32,7 +32,8 @@ if TYPE_CHECKING:
 METHODS = ("moments", "likelihood")
 MAX_BLOCKS = 1000
 _PARAMETERS = ["S", "mean", "r"]
-_REJECTION_THRESHOLD = 5
+# The test for preferred companions usually rejects once S^2 x H exceeds this.
+REJECTION_THRESHOLD = 5
 _MANY = 0.1
 
 
@@ -207,9 +208,9 @@ class SocialDifferentiation(Estimates):
             facts["Index"] = INDEX_TITLES[self.index]
         facts |= {"Pairs": self.n_pairs, "Associations per pair, G": self.G}
         if not np.isnan(self.H):
-            verdict = "above" if self.S2H > _REJECTION_THRESHOLD else "not above"
+            verdict = "above" if self.S2H > REJECTION_THRESHOLD else "not above"
             facts["Associations per animal, H"] = self.H
-            facts["S^2 x H"] = f"{format_value(self.S2H)}, {verdict} {_REJECTION_THRESHOLD}"
+            facts["S^2 x H"] = f"{format_value(self.S2H)}, {verdict} {REJECTION_THRESHOLD}"
         if self._analysis.block is not None:
             facts["Blocks of periods"] = int(self._analysis.block.max()) + 1
         return facts
@@ -226,7 +227,7 @@ class SocialDifferentiation(Estimates):
             "S is the coefficient of variation of the true indices, and r their correlation with "
             "the estimates. Both rise also where groups last or animals differ in how often they "
             "are seen, so they are no evidence of preference. A test for preferred companions "
-            f"usually rejects when S^2 x H is above {_REJECTION_THRESHOLD}.",
+            f"usually rejects when S^2 x H is above {REJECTION_THRESHOLD}.",
             "The likelihood assumes beta-distributed indices, which societies with units or clans "
             "do not have. So its limits reach as far as those of the moments, which assume none.",
         ]

@@ -7,10 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from ..association.differentiation import REJECTION_THRESHOLD
 from ..errors import DataError
-
-# The test for preferred companions usually rejects once S^2 x H exceeds this.
-REJECTION_THRESHOLD = 5.0
 
 
 def index_error(index: Any, observations: Any) -> Any:

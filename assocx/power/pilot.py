@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from ..association import SocialDifferentiation, social_differentiation
+from ..association.differentiation import REJECTION_THRESHOLD
 from ..inference.arguments import as_proportion
 from ..inference.results import Facts, Results, label_limits
 from ..inference.text import format_value
-from .equations import REJECTION_THRESHOLD, signal_to_noise
+from .equations import signal_to_noise
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
