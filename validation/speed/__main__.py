@@ -27,10 +27,11 @@ from . import commands, time_r
 from .detections import detections
 from .inputs import write_inputs
 from .jobs import COMMANDS, JOBS, WITHOUT_STUDY, setup_of
+from .reading import reading
 from .studies import SHAPES, study
 
 _NEAREST = 12
-PARTS = ["peers", "start", "detections", "commands", "python", "overhead", "r"]
+PARTS = ["peers", "start", "reading", "detections", "commands", "python", "overhead", "r"]
 
 
 def cell(result: dict) -> str:
@@ -125,9 +126,10 @@ def main() -> None:
             put("peers", against_peers([n for n in ("medium", "small") if n in names], work))
         if "start" in asked.parts:
             put("start", commands.start_up(work))
-            put("reading", commands.reading(study("large"), work), f"pandas {pd.__version__}.")
             sizes = {"medium": (study("medium"), 9999), "large": (study("large"), 199)}
             put("threads", commands.threads(sizes))
+        if "reading" in asked.parts:
+            put("reading", reading(study("large"), work), f"pandas {pd.__version__}.")
         if "detections" in asked.parts:
             put("detections", detections())
         if {"commands", "python", "overhead", "r"} & set(asked.parts):

@@ -6,15 +6,11 @@ import signal
 import subprocess
 import sys
 import time
-import timeit
-from functools import partial
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 import assocx as asx
-from assocx.study import tables_of
 
 ASSOCX = str(Path(sys.executable).with_name("assocx"))
 
@@ -82,37 +78,3 @@ def threads(studies: dict) -> pd.DataFrame:
     return pd.DataFrame(
         rows, columns=["study", "permutations", "one thread, s", "two threads, s", "ratio"]
     )
-
-
-def reading(study, folder: Path) -> pd.DataFrame:
-    """`read_sightings` beside `pandas.read_csv`, on one study saved in several ways."""
-    tables, rng = tables_of(study), np.random.default_rng(0)
-    dates, numbers = pd.DatetimeIndex(tables.groups["time"]), np.arange(len(tables.groups))
-    clock = dates + pd.to_timedelta(rng.integers(6 * 3600, 18 * 3600, len(dates)), "s")
-
-    def table(times, labels, ids=tables.individuals.index) -> pd.DataFrame:
-        by_group = pd.DataFrame({"date": times, "group": labels}).take(tables.group)
-        return by_group.assign(id=np.asarray(ids)[tables.individual])
-
-    text = table(dates, "g" + pd.Index(numbers).astype(str))
-    files = {
-        "Dates and text labels": text,
-        "Numbers only": table((dates - dates[0]).days, numbers, range(len(tables.individuals))),
-        "Day-first dates": table(dates.strftime("%d/%m/%Y"), numbers),
-        "Clock times": table(clock, numbers),
-        "Rows shuffled": text.sample(frac=1, random_state=rng),
-        "Three more columns": text.assign(observer="AB", depth=rng.random(len(text)), note=""),
-    }
-    next_id = text["id"].shift(-1).where(np.append(np.diff(tables.group) == 0, False))
-    files["Pairs"] = pd.DataFrame({"date": text["date"], "id1": text["id"], "id2": next_id})
-    options = {"Pairs": {"layout": "dyads"}}
-    rows, path = {}, folder / "reading.csv"
-    for name, frame in files.items():
-        frame.to_csv(path, index=False)
-        ours = partial(asx.read_sightings, path, **options.get(name, {}))
-        times = {partial(pd.read_csv, path): [], ours: []}
-        for read in [*times] * 9:
-            times[read].append(timeit.timeit(read, number=1))
-        theirs, ours = (1000 * min(taken) for taken in times.values())
-        rows[name] = {"read_csv, ms": theirs, "read_sightings, ms": ours, "ratio": ours / theirs}
-    return pd.DataFrame.from_dict(rows, "index").rename_axis(f"{len(text):,} rows")
