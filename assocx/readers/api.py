@@ -15,11 +15,13 @@ from ..errors import DataError
 from ..inference.arguments import as_list
 from .by_period import read_by_period
 from .detections import read_detections
+from .dyads import read_dyads
 from .files import read_tables
 from .gbi import read_gbi
+from .groups import read_groups
 from .header import Format
 from .reading import Options, Reading
-from .rows import read_dyads, read_groups, read_long
+from .rows import read_long
 from .table import folded, stack
 
 F = TypeVar("F", bound=Callable[..., Any])

@@ -96,10 +96,11 @@ def agreed_values(
 ) -> pd.Series:
     """The one value that each owner has in its `rows`. An empty cell is no conflict."""
     coded = table.text(column)
-    filled = coded.codes[rows] >= 0
-    rows, owner = rows[filled], owner[filled]
-    chosen = np.append(rows, -1)[first_rows(owner, len(names))]
-    differs = coded.codes[rows] != coded.codes[chosen[owner]]
+    codes = coded.codes.take(rows)
+    if (codes < 0).any():
+        rows, owner, codes = (part[codes >= 0] for part in (rows, owner, codes))
+    chosen = np.append(rows, np.int32(-1))[first_rows(owner, len(names))]
+    differs = codes != coded.codes[chosen].take(owner)
     if differs.any():  # 5 and 5.0 are one number
         both = (typed_values(table, column, part[differs]) for part in (rows, chosen[owner]))
         differs[differs] = next(both).to_numpy() != next(both).to_numpy()

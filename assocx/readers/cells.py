@@ -10,8 +10,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..study.ordering import pieces
 from ..study.sightings import slots
-from .distinct import Text, dictionary, ends_in_digit, text_bytes
+from .distinct import dictionary
+from .letters import Text, edge_bytes, ends_in_digit, lengths, text_bytes
 
 # What a spreadsheet would run. Apostrophes are part of it so that protection undoes exactly.
 FORMULA_START = r"'*[=+\-@\t\r]"
@@ -62,7 +64,8 @@ class Coded(NamedTuple):
         """Those rows, without the values that none of them has."""
         part = Coded(self.codes[rows], self.values)
         used = np.zeros(len(self.values) + 1, bool)
-        used[part.codes.astype(np.intp)] = True
+        for some in pieces(len(part.codes)):
+            used[part.codes[some].astype(np.intp)] = True
         return part if used[:-1].all() else part.reordered(np.flatnonzero(used[:-1]))
 
     def sorted(self) -> "Coded":
@@ -71,6 +74,15 @@ class Coded(NamedTuple):
 
     def reordered(self, order: np.ndarray) -> "Coded":
         return Coded(self.spread(slots(order, len(self.values)), -1), self.values.take(order))
+
+
+def on_shared_values(parts: list[Coded]) -> list[Coded]:
+    """The same text, with one set of values for all parts, in alphabetical order."""
+    together = encode_text(pa.concat_arrays([part.values for part in parts])).sorted()
+    codes = np.split(together.codes, np.cumsum([len(part.values) for part in parts[:-1]]))
+    return [
+        Coded(part.spread(new, -1), together.values) for part, new in zip(parts, codes, strict=True)
+    ]
 
 
 def as_text(value: Any) -> str:
@@ -135,26 +147,36 @@ def encode_text(text: Text, missing: Iterable[str] = ()) -> Coded:
 
 
 def _cleaned(raw: Coded, missing: Iterable[str]) -> Coded:
-    values, letters = raw.values, text_bytes(raw.values)
-    foreign = letters.max(initial=0) > 127
-    if foreign or letters.min(initial=127) <= ord("'"):
-        values = pc.utf8_trim_whitespace(values)
-        if (letters == ord("'")).any():
-            values = pc.replace_substring_regex(values, f"^'({FORMULA_START})", r"\1")
-    if foreign:
+    values = trimmed(raw.values)
+    if text_bytes(values).max(initial=0) > 127:
         spelling: dict[str, str] = {}
         values = pa.array([spelling.setdefault(composed(v), v) for v in values.to_pylist()])
-    marks = pa.array(["", *missing], pa.string())
-    if not ends_in_digit(marks).any() and ends_in_digit(values).all():
-        absent = pa.array(np.zeros(len(values), bool))
-    else:
-        absent = pc.is_in(values, marks)
-    if not values.equals(raw.values):
+    absent = is_missing(values, missing)
+    if values is not raw.values and not values.equals(raw.values):
         codes, merged = dictionary(pc.if_else(absent, None, values))
         return Coded(raw.spread(codes, -1), merged)
-    if pc.any(absent).as_py():
-        return raw.reordered(np.flatnonzero(~mask(absent)))
-    return raw
+    return raw.reordered(np.flatnonzero(~absent)) if absent.any() else raw
+
+
+def trimmed(text: pa.Array) -> pa.Array:
+    """Without spaces at either end, or the apostrophe that kept a formula from running."""
+    edges = np.append(edge_bytes(text), edge_bytes(text, last=True))
+    if not ((edges > 127) | ((edges > 0) & (edges <= ord("'")))).any():
+        return text
+    text = pc.utf8_trim_whitespace(text)
+    if (edge_bytes(text) == ord("'")).any():
+        return pc.replace_substring_regex(text, f"^'({FORMULA_START})", r"\1")
+    return text
+
+
+def is_missing(text: pa.Array, missing: Iterable[str]) -> np.ndarray:
+    """The values that are empty, or one of those marks."""
+    marks = pa.array(["", *missing], pa.string())
+    found = np.isin(lengths(text), lengths(marks), kind="sort")
+    if not ends_in_digit(marks).any() and found.any():
+        found &= ~ends_in_digit(text)
+    found[found] = mask(pc.is_in(text.filter(found), marks))
+    return found
 
 
 def composed(text: str) -> str:

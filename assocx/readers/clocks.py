@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from .calendar import NO_TIME, parse_clock
 from .cells import Coded, encode_text, matches
-from .distinct import text_bytes
+from .letters import text_bytes
 from .table import cast_or_none
 
 _DATE_AND_CLOCK = (

@@ -18,8 +18,8 @@ import pyarrow.csv
 from ..errors import DataError
 from ..inference.arguments import as_int
 from ..inference.tasks import run_tasks
-from .distinct import text_bytes
 from .header import HEAD_ROWS, Format, columns_of, header_position, known_headers, table_below
+from .letters import text_bytes
 from .reading import Reading
 from .roles import USUAL
 from .table import Table, folded

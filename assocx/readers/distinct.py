@@ -1,21 +1,20 @@
 """Number the distinct values of long columns, in the order in which they first appear."""
 
-from typing import TypeAlias
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..study.ordering import is_sorted
 from ..study.sightings import run_starts
+from .letters import Text, text_bytes
 
 LONG = 100_000
 _SAMPLE = 8192
 _WORD = 8
 _LONGEST_HASHED = 8 * _WORD
+_CACHED_BITS = 18  # a hash table up to this size may as well be roomy
 _GOLDEN = 0x9E3779B97F4A7C15
-
-Text: TypeAlias = pa.Array | pa.ChunkedArray
 
 
 def combined(columns: list[np.ndarray]) -> np.ndarray:
@@ -46,7 +45,7 @@ def first_rows(codes: np.ndarray, n: int | None = None) -> np.ndarray:
     """Where each of the codes 0..n-1 first appears."""
     n = int(codes.max(initial=-1)) + 1 if n is None else n
     if len(codes) >= LONG and codes[0] == 0:  # they may be numbered as they first appear
-        rising = (codes[1:] >= codes[:-1]).all()
+        rising = is_sorted(codes)
         starts = np.flatnonzero(run_starts(codes if rising else np.maximum.accumulate(codes)))
         if len(starts) == n:
             return starts
@@ -132,33 +131,6 @@ def _hashed_dictionary(text: Text) -> tuple[np.ndarray, pa.Array]:
     return codes, (text if len(first) == len(text) else text.take(first)).cast(pa.string())
 
 
-def text_bytes(text: pa.Array) -> np.ndarray:
-    """The UTF-8 of all values, end to end."""
-    ends, data = _buffers(text)
-    return data[ends[0] : ends[-1]]
-
-
-def edge_bytes(text: pa.Array, last: bool = False) -> np.ndarray:
-    """The first or last byte of each value, or 0. It spares most values a far slower search."""
-    ends, data = _buffers(text)
-    if len(data) == 0:
-        return np.zeros(len(text), np.uint8)
-    return data.take(ends[1:] - 1 if last else ends[:-1], mode="clip") * (ends[1:] > ends[:-1])
-
-
-def ends_in_digit(text: pa.Array) -> np.ndarray:
-    last = edge_bytes(text, last=True)
-    return (last >= ord("0")) & (last <= ord("9"))
-
-
-def _buffers(text: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-    _, offsets, data = text.buffers()
-    if len(text) == 0:
-        return np.zeros(1, np.int32), np.empty(0, np.uint8)
-    ends = np.frombuffer(offsets, np.int64 if text.type == pa.large_string() else np.int32)
-    return ends[text.offset : text.offset + len(text) + 1], np.frombuffer(data or b"", np.uint8)
-
-
 def _words(column: np.ndarray) -> np.ndarray:
     if column.dtype.kind == "f":
         return (column.astype(np.float64) + 0.0).view(np.uint64)  # -0.0 becomes 0.0
@@ -177,7 +149,7 @@ def _numbered(words: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
 def _first_equal_rows(words: list[np.ndarray], attempt: int = 0) -> np.ndarray:
     """A hash table without probing: rows whose slot went to another value try again."""
     n = len(words[0])
-    bits = max(1, n.bit_length())
+    bits = max(n.bit_length(), min(n.bit_length() + 4, _CACHED_BITS))
     factor = np.uint64(pow(_GOLDEN, attempt + 1, 2**64))
     slot = words[0] * factor
     for word in words[1:]:

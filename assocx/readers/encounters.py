@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import counted, listing
@@ -53,8 +54,7 @@ def form_groups(
     groups = pd.DataFrame({} if times is None else {"time": times.of(first)}, range(len(first)))
     if own:
         texts = [Coded(table.text(c).codes[first], table.text(c).values).by_row() for c in own]
-        text = pc.binary_join_element_wise(*texts, " ") if len(own) > 1 else texts[0]
-        groups["label"] = pd.arrays.ArrowExtensionArray(text)
+        groups["label"] = joined_labels(texts)
         _note_similar_labels(table, own, groups, first, reading)
         require_real_labels(table, own, group, animals, reading)
     _add_attributes(table, group, groups, labels, reading)
@@ -63,6 +63,11 @@ def form_groups(
         check_one_occasion(table, group, labels, times, reading)
         check_one_sample(table, group, labels, times, reading)
     return table, group, groups
+
+
+def joined_labels(texts: list[pa.Array]) -> pd.arrays.ArrowExtensionArray:
+    text = pc.binary_join_element_wise(*texts, " ") if len(texts) > 1 else texts[0]
+    return pd.arrays.ArrowExtensionArray(text)
 
 
 def _on_each_date(label: np.ndarray, time: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -159,7 +164,7 @@ def _add_attributes(
         reading.use("Group attributes", table, columns)
         apart = [table.headers[part] for part in [*labels, column]]
         advice = f"Correct the table, or give group={apart} if these are different groups."
-        rows = np.arange(len(table))
+        rows = np.arange(len(table), dtype=np.int32)
         values = agreed_values(table, column, rows, group, names, reading, advice)
         groups[group_attribute_name(table, column)] = values
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 import xarray as xr
 
 from ..errors import DataError, counted, listing
+from ..study.sightings import slots
 from .attributes import attribute_sources
 from .cells import Coded, matches, parse_flags
 from .dates import LIKELY_EXCEL_DAYS
@@ -16,6 +17,7 @@ from .draft import Draft, filled_down, finish, key_column, with_keys
 from .reading import Reading
 from .roles import USUAL, choose, columns_named, is_none, named, resemblance, usual
 from .rows import rows_as_groups
+from .stray_ids import check_unlike_ids
 from .table import Table, folded, stack
 from .times import time_columns
 from .wide import TOTALS, Cells, filled_cells, mostly_dates, turned, without_totals
@@ -151,35 +153,39 @@ def read_upright_gbi(table: Table, reading: Reading) -> xr.Dataset:
     table = without_totals(filled_down(table, when, reading), reading)
     given = options.group_attributes
     aside = [] if is_none(table, given) else columns_named(table, given, "group_attributes")
-    animals = _animal_columns(table, reading.used | set(aside), reading)
+    taken = reading.used | set(aside) | set(named(table, _ABOUT_GROUPS)) - _with_zeros(table)
+    columns = [c for c in range(len(table.headers)) if c not in taken]
+    cells, n_rows = filled_cells(table, columns), len(table)
+    animals = _animal_columns(table, columns, cells, reading)
     if not labels and not when and not keys:
         _require_no_square(table, animals)
     reading.used.update(animals)
     reading.understood["Animals"] = f"{len(animals):,} headers"
     table, groups = rows_as_groups(table, labels, when, reading)
-    cells = filled_cells(table, animals)
-    flags = parse_flags(cells.text)
-    row, column = cells.row[flags == 1], cells.column[flags == 1]
+    cells = cells if len(table) == n_rows else filled_cells(table, animals)
+    row, animal = cells.row, slots(np.array(animals, int), len(table.headers)).take(cells.column)
+    present = (parse_flags(cells.text) == 1) & (animal >= 0)
+    if not present.all():
+        row, animal = row[present], animal[present]
     if len(row) == 0:
         raise DataError(f"{table.source} shows no animal as present." + resemblance(table, "gbi"))
-    blanks = int(cells.empty.sum())
+    blanks = int(cells.empty[animals].sum())
     compared = len(animals) * len(table)
     if 0 < blanks < compared - len(row):  # beside cells that do say 0
         reading.doubt(
             "empty_cells",
             blanks,
             f"{counted(blanks, 'empty or missing cell')} counted as 0, under "
-            f"{listing(table.headers[c] for c in np.flatnonzero(cells.empty))}.",
+            f"{listing(table.headers[c] for c in animals if cells.empty[c])}.",
         )
     nobody = np.bincount(row, minlength=len(table)) == 0
     if nobody.any():
         n = int(nobody.sum())
         message = f"No animal is present in {counted(n, 'group')} ({table.where(nobody)})."
         reading.note("empty_groups", n, message)
-    ids = Coded(
-        np.searchsorted(animals, column), pa.array([table.headers[c] for c in animals], pa.string())
-    )
+    ids = Coded(animal, pa.array([table.headers[c] for c in animals], pa.string()))
     _note_never_seen(ids, reading)
+    check_unlike_ids(ids.distinct, reading)
     return finish(with_keys(Draft(table, ids, row, row, groups), keys, reading), reading)
 
 
@@ -200,11 +206,8 @@ def _require_not_animals(table: Table, columns: list[int], option: str) -> None:
             )
 
 
-def _animal_columns(table: Table, taken: set[int], reading: Reading) -> list[int]:
+def _animal_columns(table: Table, columns: list[int], cells: Cells, reading: Reading) -> list[int]:
     """Columns of 1 and 0. Others may stand beside them, but not among them."""
-    spoken_for = taken | set(named(table, _ABOUT_GROUPS)) - _with_zeros(table)
-    columns = [c for c in range(len(table.headers)) if c not in spoken_for]
-    cells = filled_cells(table, columns)
     flags = parse_flags(cells.text)
     numeric = cells.text.spread(matches(cells.text.values, r"^\d"), False)
     n_yes, n_odd, n_numeric = (

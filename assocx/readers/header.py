@@ -13,7 +13,7 @@ import pyarrow.csv
 from ..errors import DataError, counted, listing
 from ..inference.arguments import as_int
 from .cells import encode_text, mask
-from .distinct import edge_bytes
+from .letters import chunks, edge_bytes
 from .reading import Reading, were
 from .roles import ALL_USUAL
 from .table import Table, folded, text_frame
@@ -122,7 +122,7 @@ def table_below(top: Rows, header: int, columns: list[Any], name: str, reading: 
 def _starting_like(column: Any, header: str) -> np.ndarray:
     """The rows whose cell is empty, or starts with a space or with the header in any case."""
     found, start = [np.empty(0, np.int64)], 0
-    for cells in column.chunks if isinstance(column, pa.ChunkedArray) else [column]:
+    for cells in chunks(column):
         first = edge_bytes(cells)
         like = first <= ord(" ")
         like |= first == _MARK.encode()[0]

@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 
 from ..errors import DataError, counted, listing
 from .cells import Coded, mask, matches
-from .distinct import dictionary, edge_bytes, text_bytes
+from .distinct import dictionary
+from .letters import edge_bytes, text_bytes
 from .reading import Reading
 
 MAX_ANIMALS = 1_000_000

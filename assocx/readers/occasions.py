@@ -38,16 +38,17 @@ def holds_dates(table: Table, column: int) -> bool:
     return sum(map(looks_like_date, sample)) > len(sample) / 2
 
 
-def unread_columns(table: Table, reading: Reading) -> list[int]:
-    """Those with no part so far, that could date a sighting. A wide matrix has them at its ends."""
+def attribute_columns(table: Table, reading: Reading) -> list[int]:
+    """Those that `attributes=` or `group_attributes=` names."""
     options = reading.options
     attributes = options.attributes if isinstance(options.attributes, str | list | tuple) else None
-    spoken_for = reading.used | {
-        column
-        for name in as_list(attributes) + as_list(options.group_attributes)
-        if isinstance(name, str)
-        for column in matching(table, name)
-    }
+    names = as_list(attributes) + as_list(options.group_attributes)
+    return [c for name in names if isinstance(name, str) for c in matching(table, name)]
+
+
+def unread_columns(table: Table, reading: Reading) -> list[int]:
+    """Those with no part so far, that could date a sighting. A wide matrix has them at its ends."""
+    spoken_for = reading.used | set(attribute_columns(table, reading))
     known = set(named(table, _CALENDAR | _OUTINGS))
     return [
         column

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..study.ordering import by_group, time_order
+from ..study.ordering import by_group, is_sorted, pieces, time_order
 from ..study.sightings import renumber_runs
 
 ALONE = -1
@@ -32,18 +32,22 @@ def pair_sightings(records: list[np.ndarray], times: np.ndarray) -> PairSighting
     table = np.concatenate(records)
     records.clear()
     when = rank[table[:, 0]]
-    if (when[1:] < when[:-1]).any():
+    if not is_sorted(when):
         table = table.take(by_group(np.arange(len(when), dtype=np.int32), when, len(times))[0], 0)
     del when
-    source, animal = table[:, 0].copy(), table[:, 1:].ravel()
-    del table
-    group = np.arange(len(animal), dtype=np.int32)
-    group >>= 1
-    present = animal != ALONE
-    if not present.all():
-        animal = animal[present]
-        group = group[present]
-    return PairSightings(source, animal, group)
+    return PairSightings(table[:, 0].copy(), *pair_members(table[:, 1], table[:, 2]))
+
+
+def pair_members(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The animal of each sighting, and its pair. Only `second` may be ALONE."""
+    n = len(first) + np.count_nonzero(second != ALONE)
+    animal, pair, end = np.empty(n, np.int32), np.empty(n, np.int32), 0
+    for rows in pieces(len(first)):
+        both = np.column_stack([first[rows], second[rows]]).ravel()
+        present = np.flatnonzero(both != ALONE)
+        filled = slice(end, end := end + len(present))
+        animal[filled], pair[filled] = both.take(present), rows.start + (present >> 1)
+    return animal, pair
 
 
 def records(source: np.ndarray, first: np.ndarray, second: np.ndarray | int) -> np.ndarray:

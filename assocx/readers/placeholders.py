@@ -66,7 +66,7 @@ def note_doubtful_values(
     table: Table, column: int, rows: np.ndarray, values: pd.Series, reading: Reading
 ) -> None:
     """Each spelling in an attribute that stayed text is a class of its own."""
-    if values.dtype.kind != "O" or not isinstance(next(iter(values.dropna()), None), str):
+    if values.dtype.kind != "O" or not isinstance(next(filter(pd.notna, values), None), str):
         return
     cells = table.text(column).take(rows)
     numeric = np.isfinite(parse_numbers(cells.values, table.decimal))

@@ -1,16 +1,18 @@
-"""Ids that stand in another column than the one that was read."""
+"""Ids in a column that was not read, and columns that were read as ids and may be none."""
 
 import re
 
 import numpy as np
 import pyarrow.compute as pc
 
+from ..errors import listing
 from .occasions import unread_columns
 from .reading import Reading
 from .roles import USUAL, named
 from .table import Table, folded
 
 NUMBERED_MEMBER = re.compile(r"(id|individual|ind|animal|member)\d+")
+_ENOUGH_TAGS = 4
 
 
 def check_more_members(table: Table, columns: list[int], reading: Reading) -> None:
@@ -58,6 +60,21 @@ def check_row_numbers(table: Table, column: int, reading: Reading) -> None:
                 reading,
             )
             return
+
+
+def check_unlike_ids(ids: list[str], reading: Reading) -> None:
+    """In a matrix of tags, 1 and 0 under a plain word at either end is likely about the group."""
+    coded = [n for n, text in enumerate(ids) if re.search(r"\d", text)]
+    if len(coded) < _ENOUGH_TAGS or coded[-1] - coded[0] >= len(coded):
+        return
+    words = ids[: coded[0]] + ids[coded[-1] + 1 :]
+    if 0 < 2 * len(words) <= len(coded):
+        reading.doubt(
+            "unlike_ids",
+            len(words),
+            f"Read as animals, though all the other ids have figures, as {ids[coded[0]]!r} does: "
+            f"{listing(words)}. If they describe the group, give group_attributes={words}.",
+        )
 
 
 def _report(kind: str, n: int, message: str, reading: Reading) -> None:

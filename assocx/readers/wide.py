@@ -6,16 +6,17 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ..errors import DataError
+from ..inference.tasks import batches, run_tasks
 from .calendar import looks_like_date
-from .cells import Coded, arrow_text, encode, encode_text, mask
-from .draft import NOBODY
+from .cells import Coded, arrow_text, encode, encode_text, mask, on_shared_values
+from .letters import chunks, edge_bytes, lengths
 from .reading import Reading
 from .table import Table, folded, text_frame
 
 TOTALS = {"total", "totals", "sum", "grandtotal"}
+_CELLS_AT_ONCE = 2**19
 
 
 class Cells(NamedTuple):
@@ -30,36 +31,59 @@ class Cells(NamedTuple):
 def filled_cells(table: Table, columns: list[int]) -> Cells:
     kinds = table.frame.dtypes.to_numpy()
     plain = [c for c in columns if isinstance(kinds[c], np.dtype) and kinds[c].kind in "biuf"]
-    empty = np.zeros(len(table.headers), np.int64)
-    rows, owners, texts = [NOBODY], [NOBODY], [pa.array([], pa.string())]
-    if plain:
-        values = (table.frame if len(plain) == len(kinds) else table.frame[plain]).to_numpy()
-        values = values.astype(float) if values.dtype == object else values
-        filled = values != 0
-        if values.dtype.kind == "f":
-            blank = np.isnan(values)
-            empty[plain], filled = blank.sum(axis=0), filled & ~blank
-        order: Literal["C", "F"] = "F" if filled.flags.f_contiguous else "C"
-        row, place = np.unravel_index(np.flatnonzero(filled.ravel(order)), filled.shape, order)
-        rows, owners = [row], [np.array(plain)[place]]
-        texts = [encode(pd.Series(values[row, place])).by_row()]
-    zero, nothing = pa.scalar("0"), pa.scalar("")
-    for column in sorted(set(columns) - set(plain)):
+    written = sorted(set(columns) - set(plain))
+    some = batches(len(written), _CELLS_AT_ONCE // len(table))
+    parts = run_tasks(lambda batch: _written_cells(table, [written[n] for n in batch]), some)
+    if plain or not written:
+        parts.insert(0, _numeric_cells(table, plain))
+    if len(parts) == 1:
+        return parts[0]
+    rows, owners, texts, empty = zip(*parts, strict=True)
+    shared = on_shared_values(list(texts))
+    text = Coded(np.concatenate([part.codes for part in shared]), shared[0].values)
+    return Cells(np.concatenate(rows), np.concatenate(owners), text, np.sum(empty, axis=0))
+
+
+def _numeric_cells(table: Table, columns: list[int]) -> Cells:
+    values = (
+        table.frame if len(columns) == len(table.headers) else table.frame[columns]
+    ).to_numpy()
+    values = values.astype(float) if values.dtype == object else values
+    filled, empty = values != 0, np.zeros(len(table.headers), np.int64)
+    if values.dtype.kind == "f":
+        blank = np.isnan(values)
+        empty[columns], filled = blank.sum(axis=0), filled & ~blank
+    order: Literal["C", "F"] = "F" if filled.flags.f_contiguous else "C"
+    row, place = np.unravel_index(np.flatnonzero(filled.ravel(order)), filled.shape, order)
+    text = encode(pd.Series(values[row, place]), table.missing)
+    return _without_missing(Cells(row, np.array(columns, np.int32)[place], text, empty))
+
+
+def _written_cells(table: Table, columns: list[int]) -> Cells:
+    texts = []
+    for column in columns:
         series = table.frame[column]
         text = arrow_text(series)
-        text = encode(series).by_row() if text is None else text.cast(pa.string())
-        written = mask(pc.not_equal(text, nothing))
-        row = np.flatnonzero(written & mask(pc.not_equal(text, zero)))
-        empty[column] = 0 if column in table.lacking else len(written) - written.sum()
-        rows.append(row)
-        owners.append(np.full(len(row), column))
-        taken = text.take(row)
-        texts += taken.chunks if isinstance(taken, pa.ChunkedArray) else [taken]
-    coded = encode_text(pa.chunked_array(texts), table.missing)
-    row, owner = np.concatenate(rows), np.concatenate(owners)
-    empty += np.bincount(owner[coded.missing], minlength=len(empty))
-    kept = np.flatnonzero(~coded.missing)
-    return Cells(row[kept], owner[kept], coded.take(kept), empty)
+        texts += chunks(encode(series).by_row() if text is None else text.cast(pa.string()))
+    cells = pa.concat_arrays(texts)
+    size = lengths(cells)
+    blank = (size == 0) | mask(cells.is_null()) if cells.null_count else size == 0
+    blanks = blank.reshape(len(columns), -1).sum(axis=1)
+    empty = np.zeros(len(table.headers), np.int64)
+    empty[columns] = blanks * [column not in table.lacking for column in columns]
+    filled = np.flatnonzero(~blank & ((size > 1) | (edge_bytes(cells) != ord("0"))))
+    place = filled // len(table)
+    row = (filled - place * len(table)).astype(np.int32)
+    coded = encode_text(cells.take(filled), table.missing)
+    return _without_missing(Cells(row, np.array(columns, np.int32).take(place), coded, empty))
+
+
+def _without_missing(cells: Cells) -> Cells:
+    kept = ~cells.text.missing
+    if kept.all():
+        return cells
+    empty = cells.empty + np.bincount(cells.column[~kept], minlength=len(cells.empty))
+    return Cells(cells.row[kept], cells.column[kept], cells.text.take(kept), empty)
 
 
 def turned(table: Table, corner: str, column: int = 0, without: tuple[int, ...] = ()) -> Table:

@@ -75,7 +75,7 @@ class StudyTables:
             group, individual = self.group.astype(np.int32), self.individual.astype(np.int32)
             arranged = arrangement(self.groups, group, individual, self.key)
         used = arranged.used
-        times = None if times is None else times[used]
+        times = None if times is None else times.take(used)
         whole = self._sightings(arranged, times, rule)
         coords: dict[str, Any] = {
             "individual": pd.Index(whole.ids, dtype=object),
@@ -144,7 +144,7 @@ class StudyTables:
         else:
             distinct, position = renumber_runs(times)
             step, period = renumber_runs(rule.steps(distinct))
-            group_period = period[position]
+            group_period = period.take(position)
         everyone = np.arange(len(self.individuals), dtype=np.int32)
         return Sightings(
             ids=self.individuals.index.to_numpy(object),

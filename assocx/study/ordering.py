@@ -26,6 +26,21 @@ class Arrangement(NamedTuple):
     repeats: np.ndarray
 
 
+def pieces(n: int) -> list[slice]:
+    """0..n-1 in parts that fit the processor's cache, where numpy is several times faster."""
+    return [slice(start, start + _PIECE) for start in range(0, n, _PIECE)]
+
+
+def whole_runs(values: np.ndarray) -> list[slice]:
+    """As `pieces`, for sorted values: no value is in two of them."""
+    cuts = np.unique([*np.searchsorted(values, values[::_PIECE]), len(values)])
+    return [slice(*ends) for ends in pairwise(cuts)]
+
+
+def is_sorted(values: np.ndarray) -> bool:
+    return bool((values[1:] >= values[:-1]).all())
+
+
 def arrange(
     order: np.ndarray, group: np.ndarray, individual: np.ndarray, key: np.ndarray | None
 ) -> Arrangement:
@@ -75,7 +90,7 @@ def _in_order(group: np.ndarray, individual: np.ndarray, n_groups: int) -> bool:
 
 def by_group(values: np.ndarray, group: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray]:
     """The values sorted by group; and where each group starts, and the last ends."""
-    if (group[1:] >= group[:-1]).all():
+    if is_sorted(group):
         start = np.flatnonzero(run_starts(group))
         return values, np.append(start, len(group)) if len(start) == n else offsets(group, n)
     if len(group) < _PIECE:
@@ -111,13 +126,19 @@ def sorted_by(codes: np.ndarray, order: np.ndarray | None = None) -> np.ndarray:
 def time_order(times: np.ndarray) -> np.ndarray:
     """The positions that sort times stably."""
     values = times.view(np.int64) if times.dtype.kind == "M" else times
-    if (values[1:] >= values[:-1]).all():
+    if is_sorted(values):
         return np.arange(len(values), dtype=np.int32)
     if values.dtype != np.int64 or int(values.max()) - int(values.min()) >= 2**63:
         return np.argsort(values, kind="stable")
-    since = values - values.min()
-    unit = max(1, np.gcd.reduce(since[:: max(1, len(since) // 1000)]))
-    steps = since // unit
-    if steps.max() < 2**32 and (steps * unit == since).all():
+    low = values.min()
+    unit = max(1, np.gcd.reduce(values[:: max(1, len(values) // 1000)] - low))
+    n_steps = (values.max() - low) // unit + 1
+    steps = np.empty(len(values), np.int32)
+    for rows in pieces(len(values)):
+        since = values[rows] - low
+        steps[rows] = since // unit
+        if n_steps >= 2**31 or (steps[rows] * unit != since).any():
+            return np.argsort(values, kind="stable")
+    if n_steps > len(values):  # too many to count one by one
         return sorted_by(steps)
-    return np.argsort(values, kind="stable")
+    return by_group(np.arange(len(values), dtype=np.int32), steps, n_steps)[0]

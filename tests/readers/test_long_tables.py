@@ -13,6 +13,8 @@ from hypothesis import strategies as st
 
 import assocx as asx
 from assocx.readers.distinct import combined, dictionary, first_rows, repeated, sorted_distinct
+from assocx.study import tables_of
+from tests.readers.helpers import note
 
 pytestmark = pytest.mark.filterwarnings("ignore::assocx.DataWarning")
 
@@ -25,6 +27,8 @@ def all_tables_long(sample=8):
         patch.setattr("assocx.readers.table.LONG", 3)
         patch.setattr("assocx.readers.delimited._BLOCK_BYTES", 40)
         patch.setattr("assocx.readers.delimited._BLOCK_HEADERS", 0)
+        patch.setattr("assocx.readers.id_lists._ROWS_AT_ONCE", 3)
+        patch.setattr("assocx.readers.wide._CELLS_AT_ONCE", 8)
         patch.setattr("assocx.study.ordering._PIECE", 4)
         patch.setattr("assocx.study.build._FEW_LABELS", 0)
         yield
@@ -103,6 +107,59 @@ def test_a_long_file_is_read_as_a_short_one_is(tmp_path_factory, text, sample):
     pd.testing.assert_frame_equal(long_findings, findings)
     if study is not None:
         xr.testing.assert_identical(long_study, study)
+
+
+days, animals = st.integers(1, 4), st.sampled_from(["Ada", "Bo", "Cy", "Žo"])
+
+
+def read_long_rows(folder, header, rows, layout, **options):
+    lines = [header, *(";".join(map(str, row)) for row in rows)]
+    (folder / "long.csv").write_text("\n".join(lines), "utf-8")
+    with all_tables_long():
+        return asx.read_sightings(folder / "long.csv", layout, sep=";", **options)
+
+
+def records_of(study):
+    """Day, animal and whether it is key, for each sighting of each group."""
+    tables = tables_of(study)
+    records = [[] for _ in range(len(tables.groups))]
+    for group, animal, key in zip(tables.group, tables.individual, tables.key, strict=True):
+        records[group].append((tables.individuals.index[animal], key))
+    return list(zip(tables.groups["time"], records, strict=True))
+
+
+@given(st.lists(st.tuples(days, animals, animals | st.just("")), min_size=1), st.booleans())
+def test_pairs_are_sorted_and_their_repeats_named(tmp_path_factory, rows, focal):
+    folder = tmp_path_factory.getbasetemp()
+    study = read_long_rows(folder, "day;id1;id2", rows, "dyads", focal=focal)
+    assert records_of(study) == [
+        (day, [(one, one == a or not focal) for one in sorted({a, b} - {""})])
+        for day, a, b in sorted(rows, key=lambda row: row[0])
+    ]
+    pairs = [(day, (a, b) if focal else sorted([a, b])) for day, a, b in rows]
+    again = [n + 2 for n, pair in enumerate(pairs) if pair in pairs[:n]]
+    assert ("repeated_rows" in study.attrs["notes"]) == bool(again)
+    if again:
+        assert note(study, "repeated_rows").n == len(again)
+        assert ", ".join(map(str, again[:8])) in note(study, "repeated_rows").message
+
+
+@given(
+    st.lists(st.tuples(days, st.lists(animals | st.just("NA"), max_size=5))),
+    st.sampled_from([" ", ",", " | ", "\N{NO-BREAK SPACE}"]),
+)
+def test_lists_and_matrices_are_read_in_parts(tmp_path_factory, rows, joint):
+    folder, ids = tmp_path_factory.getbasetemp(), ["Ada", "Bo", "Cy", "Žo"]
+    rows = [*rows, (1, ids)]
+    expected = [
+        (day, [(one, True) for one in ids if one in members])
+        for day, members in sorted(rows, key=lambda row: row[0])
+        if set(members) - {"NA"}
+    ]
+    lists = [(day, joint.join(members)) for day, members in rows]
+    assert records_of(read_long_rows(folder, "day;ids", lists, "groups")) == expected
+    matrix = [(day, *(int(one in members) for one in ids)) for day, members in rows]
+    assert records_of(read_long_rows(folder, ";".join(["day", *ids]), matrix, "gbi")) == expected
 
 
 @pytest.mark.parametrize(

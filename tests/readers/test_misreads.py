@@ -236,3 +236,17 @@ def test_durations_and_date_objects_are_not_taken_for_classes():
     study = asx.from_sightings(table, attributes=about)
     np.testing.assert_array_equal(study["age"], [1.5, np.nan])
     np.testing.assert_array_equal(study["born"], np.array(["2020-03-01", "NaT"], "M8[us]"))
+
+
+@pytest.mark.parametrize("header", ["rain,A1,A2,A3,A4", "A1,A2,A3,A4,rain", "11,12,13,14,rain"])
+def test_a_word_beside_a_matrix_of_tags_is_doubted(read, header):
+    text = f"day,{header} / 1,1,0,1,1,0 / 2,0,1,1,0,1"
+    with pytest.warns(asx.DataWarning, match=r"group_attributes=\['rain'\]"):
+        read(text, "gbi")
+    study = read(text, "gbi", group_attributes="rain")
+    assert study.individual.values.tolist() == [h for h in header.split(",") if h != "rain"]
+
+
+@pytest.mark.parametrize("header", ["A1,A2,Bo,A3,A4", "Ada,Bo,Cy,Di,Ed2", "Ada,Bo,Cy,Di,Ed"])
+def test_names_among_tags_are_not_doubted(read, header):
+    assert read(f"day,{header} / 1,1,0,1,1,0 / 2,0,1,1,0,1", "gbi").sizes["individual"] == 5
