@@ -78,7 +78,8 @@ class Coded(NamedTuple):
 
 def on_shared_values(parts: list[Coded]) -> list[Coded]:
     """The same text, with one set of values for all parts, in alphabetical order."""
-    together = encode_text(pa.concat_arrays([part.values for part in parts])).sorted()
+    typed = Coded(*dictionary(pa.concat_arrays([part.values for part in parts])))
+    together = _merged(typed, typed.values).sorted()
     codes = np.split(together.codes, np.cumsum([len(part.values) for part in parts[:-1]]))
     return [
         Coded(part.spread(new, -1), together.values) for part, new in zip(parts, codes, strict=True)
@@ -147,7 +148,11 @@ def encode_text(text: Text, missing: Iterable[str] = ()) -> Coded:
 
 
 def _cleaned(raw: Coded, missing: Iterable[str]) -> Coded:
-    values = trimmed(raw.values)
+    return _merged(raw, trimmed(raw.values), missing)
+
+
+def _merged(raw: Coded, values: pa.Array, missing: Iterable[str] = ()) -> Coded:
+    """With those values in place of its own, and one code for all that are typed the same."""
     if text_bytes(values).max(initial=0) > 127:
         spelling: dict[str, str] = {}
         values = pa.array([spelling.setdefault(composed(v), v) for v in values.to_pylist()])

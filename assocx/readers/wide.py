@@ -32,7 +32,7 @@ def filled_cells(table: Table, columns: list[int]) -> Cells:
     kinds = table.frame.dtypes.to_numpy()
     plain = [c for c in columns if isinstance(kinds[c], np.dtype) and kinds[c].kind in "biuf"]
     written = sorted(set(columns) - set(plain))
-    some = batches(len(written), _CELLS_AT_ONCE // len(table))
+    some = batches(len(written), _CELLS_AT_ONCE // max(1, len(table)))
     parts = run_tasks(lambda batch: _written_cells(table, [written[n] for n in batch]), some)
     if plain or not written:
         parts.insert(0, _numeric_cells(table, plain))
@@ -65,10 +65,10 @@ def _written_cells(table: Table, columns: list[int]) -> Cells:
         series = table.frame[column]
         text = arrow_text(series)
         texts += chunks(encode(series).by_row() if text is None else text.cast(pa.string()))
-    cells = pa.concat_arrays(texts)
+    cells = pa.chunked_array(texts, pa.string()).combine_chunks()
     size = lengths(cells)
     blank = (size == 0) | mask(cells.is_null()) if cells.null_count else size == 0
-    blanks = blank.reshape(len(columns), -1).sum(axis=1)
+    blanks = blank.reshape(len(columns), len(table)).sum(axis=1)
     empty = np.zeros(len(table.headers), np.int64)
     empty[columns] = blanks * [column not in table.lacking for column in columns]
     filled = np.flatnonzero(~blank & ((size > 1) | (edge_bytes(cells) != ord("0"))))

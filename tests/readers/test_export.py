@@ -130,3 +130,8 @@ def test_pairs_do_not_pass_for_groups():
     with pytest.raises(asx.NotEstimableError, match="whole groups"):
         asx.to_gbi(pairs)
     assert asx.from_sightings(asx.to_sightings(pairs)).attrs["records"] == "pairs"
+
+
+def test_pairs_lose_only_the_apostrophe_that_protected_them(read):
+    study = read("day,id1,id2 / 1,''=a,'=b", "dyads")
+    assert study.individual.values.tolist() == ["'=a", "=b"]

@@ -180,6 +180,8 @@ def test_focal_pairs():
         ("day,ids / 1,Ada+Bo", "groups", "id_sep="),
         ("Ada Bo / Ada / Bo Cy", "groups", "no header"),
         ("1,0,1 / 0,1,1", "gbi", "no header"),
+        ("day,Ada,Bo / Total,1,2", "gbi", "no animal as present"),
+        ("id,1,2 / Total,1,2", "individual_by_period", "No cell"),
         ("Ada,1,0,0 / Bo,0,1,1", "individual_by_period", "no header"),
         ("Ada,Bo,Cy / 2,0,1 / 3,1,1 / 0,1,0 / 0,0,1 / 4,0,0", "gbi", "'Ada' there is '2'"),
         ("Ada,Bo,Cy,calf / 1,0,1,yes / 0,1,1,no", "gbi", r"group_attributes=\['calf'\]"),
