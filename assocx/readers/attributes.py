@@ -19,7 +19,7 @@ from .files import read_tables
 from .header import Format
 from .placeholders import note_doubtful_values
 from .reading import Reading
-from .roles import columns_named, matching, usual
+from .roles import all_matching, columns_named, matching, usual
 from .table import Table, cast_or_none
 
 _MOST_CONFLICTS_NAMED = 3
@@ -208,7 +208,7 @@ def _from_table(table: Table, ids: pd.Index, reading: Reading) -> pd.DataFrame:
     def overlap(column: int) -> int:
         return len(set(positions(column)) - {-1})
 
-    given = [c for name in as_list(reading.options.individual) for c in matching(table, name)]
+    given = all_matching(table, reading.options.individual)
     blank = [column for column, header in enumerate(table.headers) if not header]
     # Any other column may hold ids too, such as the mother's; only the first can be the key.
     candidates = [*given, *usual(table, "individual")] or [*blank, 0]

@@ -15,7 +15,7 @@ from .cells import Coded, matches, parse_flags
 from .draft import Draft, finish, note_repeats
 from .encounters import form_groups
 from .reading import Reading
-from .roles import USUAL, choose, matching, resemblance, usual
+from .roles import USUAL, all_matching, choose, resemblance, usual
 from .table import Table, folded, stack
 from .wide import filled_cells, mostly_dates, turned, without_totals
 
@@ -65,12 +65,7 @@ def _melted(table: Table, reading: Reading) -> Table:
     if options.transpose or (options.transpose is None and down):
         table = turned(table, "id")
     key = (choose(table, "individual", options.individual, set()) or [0])[0]
-    about = {
-        c
-        for name in as_list(options.attributes)
-        if isinstance(name, str)
-        for c in matching(table, name)
-    }
+    about = all_matching(table, [n for n in as_list(options.attributes) if isinstance(n, str)])
     headers = {
         column: re.sub(r"(?i)^(day|d|period|p|week|t|x)[ _]?(?=\d)", "", header)
         for column, header in enumerate(table.headers)

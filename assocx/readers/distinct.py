@@ -6,8 +6,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..study.ordering import is_sorted
-from ..study.sightings import run_starts
-from .letters import Text, text_bytes
+from ..study.sightings import run_numbers, run_starts
+from .letters import Text, one_array, text_bytes
 
 LONG = 100_000
 _SAMPLE = 8192
@@ -72,11 +72,7 @@ def shortened(text: Text) -> tuple[np.ndarray, pa.Array] | None:
     if _has_few_values(text):
         codes, values = _arrow_dictionary(text)
         return codes if opens is None else _by_run(codes, opens), values
-    return None if opens is None else (_run_numbers(opens), _whole(text))
-
-
-def _whole(text: Text) -> pa.Array:
-    return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
+    return None if opens is None else (run_numbers(opens), one_array(text))
 
 
 def _runs(text: Text) -> tuple[np.ndarray | None, Text]:
@@ -87,7 +83,7 @@ def _runs(text: Text) -> tuple[np.ndarray | None, Text]:
 
 
 def _opens_run(text: Text) -> np.ndarray:
-    differs = _whole(pc.not_equal(text[1:], text[:-1]))
+    differs = one_array(pc.not_equal(text[1:], text[:-1]))
     bits = np.unpackbits(np.frombuffer(differs.buffers()[1], np.uint8), bitorder="little")
     return np.append(True, bits[differs.offset :][: len(differs)].view(bool))
 
@@ -97,15 +93,9 @@ def _in_runs(opens: np.ndarray) -> bool:
     return bool(np.count_nonzero(opens) < 0.6 * len(opens))
 
 
-def _run_numbers(opens: np.ndarray) -> np.ndarray:
-    run = np.cumsum(opens, dtype=np.int32)
-    run -= 1
-    return run
-
-
 def _by_run(codes: np.ndarray, opens: np.ndarray) -> np.ndarray:
     all_differ = len(codes) == 0 or codes[-1] == len(codes) - 1
-    return _run_numbers(opens) if all_differ else codes.take(_run_numbers(opens))
+    return run_numbers(opens) if all_differ else codes.take(run_numbers(opens))
 
 
 def _has_few_values(text: Text) -> bool:
@@ -113,7 +103,7 @@ def _has_few_values(text: Text) -> bool:
 
 
 def _arrow_dictionary(text: Text) -> tuple[np.ndarray, pa.Array]:
-    encoded = _whole(pc.dictionary_encode(text))
+    encoded = one_array(pc.dictionary_encode(text))
     codes = encoded.indices.fill_null(-1) if encoded.null_count else encoded.indices
     return codes.to_numpy(), encoded.dictionary.cast(pa.string())
 
@@ -123,7 +113,7 @@ def _hashed_dictionary(text: Text) -> tuple[np.ndarray, pa.Array]:
     width = -(-max(1, pc.max(pc.binary_length(text)).as_py()) // _WORD) * _WORD
     if width > _LONGEST_HASHED or width * len(text) >= 2**31:
         return _arrow_dictionary(text)
-    text = _whole(text)
+    text = one_array(text)
     if not text_bytes(text).all():  # it holds the padding character itself
         return _arrow_dictionary(text)
     words = text_bytes(pc.ascii_rpad(text, width, "\0")).view(np.uint64)
@@ -143,7 +133,7 @@ def _numbered(words: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     """The number of each row, and the first row with each number."""
     leader = _first_equal_rows(words)
     leads = leader == np.arange(len(leader), dtype=np.int32)
-    return _run_numbers(leads).take(leader), np.flatnonzero(leads)
+    return run_numbers(leads).take(leader), np.flatnonzero(leads)
 
 
 def _first_equal_rows(words: list[np.ndarray], attempt: int = 0) -> np.ndarray:

@@ -7,7 +7,6 @@ import pyarrow as pa
 import xarray as xr
 
 from ..errors import DataError, counted, listing
-from ..inference.arguments import as_list
 from ..inference.tasks import run_tasks
 from ..study.ordering import is_sorted, time_order, whole_runs
 from .cells import Coded, on_shared_values
@@ -16,8 +15,8 @@ from .draft import Draft, filled_down, finish
 from .focal import note_focal_pairs
 from .pairs import ALONE, pair_members
 from .reading import Reading
-from .roles import holds_lists, matching, require_one, resemblance
-from .rows import PRESENCE, WEIGHTS, likely, require_sightings_only, rows_as_groups
+from .roles import all_matching, holds_lists, likely, require_one, resemblance
+from .rows import PRESENCE, WEIGHTS, require_sightings_only, rows_as_groups
 from .stray_ids import check_more_members
 from .table import Table
 from .times import time_columns
@@ -57,7 +56,7 @@ def read_dyads(table: Table, reading: Reading) -> xr.Dataset:
 
 def _columns(table: Table, reading: Reading) -> tuple[int, int]:
     options = reading.options
-    taken = {c for name in as_list(options.individual) for c in matching(table, name)}
+    taken = set(all_matching(table, options.individual))
     second = require_one(table, "associate", options.associate, taken, "dyads")
     first = require_one(table, "first", options.individual, {second}, "dyads", "individual")
     if first == second:

@@ -18,6 +18,7 @@ from ..errors import DataError, listing
 from ..inference.files import replacing
 from ..inference.text import latex_table, text_table
 from .cells import FORMULA_START, arrow_text, as_text
+from .letters import one_array
 from .tables import to_sightings
 
 MAX_EXCEL_ROWS, MAX_EXCEL_COLUMNS, MAX_LATEX_CELLS = 1_048_575, 16_384, 200_000
@@ -121,8 +122,7 @@ def _csv_column(column: pd.Series) -> Any:
         return pa.array(cells, pa.string())
     text = arrow_text(column)
     if text is not None:
-        encoded = pc.dictionary_encode(text)
-        encoded = encoded.combine_chunks() if isinstance(encoded, pa.ChunkedArray) else encoded
+        encoded = one_array(pc.dictionary_encode(text))
         return _protected(encoded.dictionary).take(encoded.indices)
     codes, distinct = pd.factorize(column)
     spelled = distinct.astype(str) if column.dtype.kind == "M" else map(_unless_formula, distinct)

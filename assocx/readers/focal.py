@@ -7,7 +7,7 @@ from ..errors import counted
 from ..inference.arguments import as_list
 from .cells import Coded, parse_flags
 from .reading import Reading
-from .roles import matching, named, with_endings
+from .roles import all_matching, named, with_endings
 from .table import Table
 
 _FOCAL = with_endings("focal isfocal", "id name animal individual ind subject animalid")
@@ -21,7 +21,7 @@ def check_unread_focals(
     options = reading.options
     given = (options.individual, options.group, options.group_attributes, options.attributes)
     names = [n for x in given if isinstance(x, str | list | tuple) for n in as_list(x)]
-    taken = {c for name in names if isinstance(name, str) for c in matching(table, name)}
+    taken = all_matching(table, [name for name in names if isinstance(name, str)])
     for column in named(table, _FOCAL) if options.key is None else []:
         cells, header = table.text(column), table.headers[column]
         an_animal = options.layout == "gbi" and header in ids.distinct

@@ -13,7 +13,7 @@ from ..errors import DataError, counted
 from ..inference.tasks import run_tasks
 from .cells import Coded, arrow_text, encode, encode_text, is_missing, mask, matches, trimmed
 from .distinct import dictionary
-from .letters import chunks, lengths, text_bytes
+from .letters import lengths, one_array, text_bytes
 from .reading import Reading, were
 from .table import Table
 
@@ -34,7 +34,7 @@ def cell_lists(table: Table, columns: list[int]) -> list[Lists]:
         column, start = place
         cells = table.frame[column].iloc[start : start + _ROWS_AT_ONCE]
         text = arrow_text(cells)
-        text = encode(cells).by_row() if text is None else pa.concat_arrays(chunks(text))
+        text = encode(cells).by_row() if text is None else one_array(text)
         text = trimmed(text.fill_null("").cast(pa.string()))
         absent = is_missing(text, table.missing)
         return Lists(start, pc.if_else(absent, "", text) if absent.any() else text)

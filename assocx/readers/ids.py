@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from ..errors import DataError, counted, listing
 from .cells import Coded, mask, matches
 from .distinct import dictionary
-from .letters import edge_bytes, text_bytes
+from .letters import edge_bytes, lengths, text_bytes
 from .reading import Reading
 
 MAX_ANIMALS = 1_000_000
@@ -140,10 +140,10 @@ def _plain_spelling(text: pa.Array) -> pa.Array:
     letters = text_bytes(text)
     has = {mark: bool((letters == ord(mark)).any()) for mark in " _.,;"}
     plain = pc.ascii_lower(text)
-    lengths = pc.binary_length(text).to_numpy()
+    size = lengths(text)
     # Zeros cannot make two numbers of one length alike.
-    padded = ((edge_bytes(text) == ord("0")) & (lengths > 1)).any() and (
-        np.ptp(lengths) > 0 or not pc.all(pc.ascii_is_decimal(text)).as_py()
+    padded = ((edge_bytes(text) == ord("0")) & (size > 1)).any() and (
+        np.ptp(size) > 0 or not pc.all(pc.ascii_is_decimal(text)).as_py()
     )
     if padded or has["."] or has[","] or has[";"] or letters.min(initial=127) < ord(" "):
         return pc.replace_substring_regex(plain, r"[\s_]+|[.,;]$|^0+(\d+$)|^(\d+)\.0$", r"\1\2")

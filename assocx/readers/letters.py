@@ -12,6 +12,10 @@ def chunks(text: Text) -> list[pa.Array]:
     return text.chunks if isinstance(text, pa.ChunkedArray) else [text]
 
 
+def one_array(text: Text) -> pa.Array:
+    return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
+
+
 def _buffers(text: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     """Where each value starts, and the last ends; and the bytes that those positions refer to."""
     _, offsets, data = text.buffers()

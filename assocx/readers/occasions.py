@@ -13,7 +13,7 @@ from .clocks import split_clock
 from .dates import Times
 from .distinct import first_rows
 from .reading import Reading
-from .roles import USUAL, matching, named, usual, with_endings
+from .roles import USUAL, all_matching, likely, named, with_endings
 from .table import Table, folded
 
 _DATES = frozenset(n for n in USUAL["time"][1] | {"date"} if re.search("date|datum|fecha", n))
@@ -43,7 +43,7 @@ def attribute_columns(table: Table, reading: Reading) -> list[int]:
     options = reading.options
     attributes = options.attributes if isinstance(options.attributes, str | list | tuple) else None
     names = as_list(attributes) + as_list(options.group_attributes)
-    return [c for name in names if isinstance(name, str) for c in matching(table, name)]
+    return all_matching(table, [name for name in names if isinstance(name, str)])
 
 
 def unread_columns(table: Table, reading: Reading) -> list[int]:
@@ -64,8 +64,7 @@ def _describes_animals(table: Table, column: int, reading: Reading) -> bool:
     options = reading.options
     if column in named(table, _CALENDAR | _OUTINGS) or options.layout not in ("long", "detections"):
         return False
-    given = [c for name in as_list(options.individual) for c in matching(table, name)]
-    ids, cells = table.text((given or usual(table, "individual"))[0]), table.text(column)
+    ids, cells = table.text(likely(table, "individual", options.individual)[0]), table.text(column)
     filled = ~ids.missing & ~cells.missing
     animal, value = ids.codes[filled], cells.codes[filled]
     if (value != value[first_rows(animal)[animal]]).any():

@@ -107,6 +107,15 @@ def matching(table: Table, name: Any) -> list[int]:
     return exact or [c for c, h in enumerate(table.headers) if folded(h) == folded(text) != ""]
 
 
+def all_matching(table: Table, given: Any) -> list[int]:
+    """Those of one name or several. Unlike `columns_named`, it passes over a name that has none."""
+    return [column for name in as_list(given) for column in matching(table, name)]
+
+
+def likely(table: Table, role: str, given: Any) -> list[int]:
+    return all_matching(table, given) or usual(table, role)
+
+
 def columns_named(table: Table, given: Any, option: str) -> list[int]:
     columns = []
     for name in as_list(given):

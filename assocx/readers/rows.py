@@ -6,14 +6,21 @@ import pyarrow.compute as pc
 import xarray as xr
 
 from ..errors import DataError
-from ..inference.arguments import as_list
 from .cells import encode, matches, parse_flags
 from .draft import Draft, filled_down, finish, key_column, note_repeats, other_columns, with_keys
 from .encounters import form_groups, joined_labels
 from .ids import require_few_enough
 from .occasions import attribute_columns
 from .reading import Reading
-from .roles import choose, holds_lists, matching, named, not_found, require_one, usual
+from .roles import (
+    all_matching,
+    choose,
+    holds_lists,
+    likely,
+    named,
+    not_found,
+    require_one,
+)
 from .stray_ids import check_more_members, check_row_numbers
 from .table import Table, folded
 from .times import read_times, time_columns
@@ -36,10 +43,6 @@ def id_column(table: Table, reading: Reading) -> int:
     )
     require_few_enough(len(table.text(column).values), f"Column {table.name(column)}")
     return column
-
-
-def likely(table: Table, role: str, given: object) -> list[int]:
-    return [c for name in as_list(given) for c in matching(table, name)] or usual(table, role)
 
 
 def read_long(table: Table, reading: Reading) -> xr.Dataset:
@@ -97,7 +100,7 @@ def require_sightings_only(
     table: Table, headers: set[str], taken: set[int], reading: Reading
 ) -> None:
     """Each row counts as a sighting, so a row that says "not seen" or "12 times" must not pass."""
-    kept = {c for name in as_list(reading.options.group_attributes) for c in matching(table, name)}
+    kept = set(all_matching(table, reading.options.group_attributes))
     for column in set(named(table, headers)) - taken - kept:
         cells = table.text(column)
         flags = parse_flags(cells)

@@ -48,7 +48,7 @@ def arrange(
 
     Arrays that are as a study needs them are not copied.
     """
-    if (order[1:] > order[:-1]).all() and _in_order(group, individual, len(order)):
+    if is_sorted(order) and _in_order(group, individual, len(order)):
         group, individual = (part.astype(np.int32, copy=False) for part in (group, individual))
         key = np.ones(len(group), bool) if key is None else key.astype(bool)
         return Arrangement(order, group, individual, key, order[:0])
@@ -74,15 +74,16 @@ def arrange(
         return _sorted_once_each(packed)
 
     cuts = np.unique([*np.searchsorted(new_start, range(0, len(member), _PIECE)), len(used)])
-    pieces = run_tasks(piece, [slice(*ends) for ends in pairwise(cuts)])
-    group, individual, key, repeats = (np.concatenate(part) for part in zip(*pieces, strict=True))
+    done = run_tasks(piece, [slice(*ends) for ends in pairwise(cuts)])
+    group, individual, key, repeats = (np.concatenate(part) for part in zip(*done, strict=True))
     return Arrangement(used, group, individual, key, used[repeats])
 
 
 def _in_order(group: np.ndarray, individual: np.ndarray, n_groups: int) -> bool:
     """The sightings are sorted, without repeats, and no group is empty."""
-    for start in range(0, len(group), _PIECE):
-        rise, animal = np.diff(group[start : start + _PIECE + 1]), individual[start:][: _PIECE + 1]
+    for rows in pieces(len(group)):
+        with_next = slice(rows.start, rows.stop + 1)
+        rise, animal = np.diff(group[with_next]), individual[with_next]
         if not ((rise == 1) | ((rise == 0) & (animal[1:] > animal[:-1]))).all():
             return False
     return bool(group[0] == 0 and group[-1] == n_groups - 1)

@@ -138,12 +138,17 @@ def run_starts(values: np.ndarray) -> np.ndarray:
     return starts
 
 
+def run_numbers(starts: np.ndarray) -> np.ndarray:
+    """From a mask of where runs start: each row's run, as an int32 from 0."""
+    run = np.cumsum(starts, dtype=np.int32)
+    run -= 1
+    return run
+
+
 def renumber_runs(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For sorted values: the distinct ones, and each value's int32 position among them."""
     starts = run_starts(values)
-    position = np.cumsum(starts, dtype=np.int32)
-    position -= 1
-    return values[starts], position
+    return values[starts], run_numbers(starts)
 
 
 def slots(wanted: np.ndarray, n: int) -> np.ndarray:
